@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from IPython.display import HTML, display
 
-FALSE_ALARM = 1e-5  # the chance that a claim's interval may miss; share it out when a claim covers several points
 MIME = "application/vnd.blocknorm.claim+json"  # how an executed notebook carries a claim to the report
 COLOURS = {"holds": "#00694d", "fails": "#b33c00", "inconclusive": "#7a5c00", "not applicable": "#666666"}
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import betaincinv
+from scipy.special import bdtr, betaincinv
 
 from .problem import Array, number
 
@@ -34,3 +34,10 @@ def mean_interval(values: ArrayLike, error: float = 0.05) -> tuple[float, float]
     if not (values.size and values.min() >= 0 and values.max() <= 1):
         raise ValueError("values must be one or more numbers from 0 to 1")
     return _lower_limit(values, error / 2), 1 - _lower_limit(1 - values, error / 2)
+
+
+def median_interval(values: ArrayLike, error: float = 0.05) -> tuple[float, float]:
+    """Two order statistics that miss the median with probability at most `error`; infinite if there are too few."""
+    ranked = np.sort(np.asarray(values, dtype=float))
+    rank = int((bdtr(np.arange(len(ranked)), len(ranked), 0.5) <= error / 2).sum())
+    return (float(ranked[rank - 1]), float(ranked[-rank])) if rank else (-np.inf, np.inf)

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -19,7 +20,11 @@ from .problem import number, whole
 def _convert(name: str, value: Any, kind: Any) -> Any:
     """What the user meant by a value that papermill may have turned into text."""
     if isinstance(kind, list):
-        if isinstance(value, str):
+        if isinstance(value, str) and kind[0] in (int, float):  # also as NumPy prints arrays and scalars
+            if re.search(r"\d,0\d\d", value):
+                raise ValueError(f"{name} must be written without thousands separators, got {value!r}")
+            value = re.sub(r"np\.\w+|[][(),]", " ", value).split()
+        elif isinstance(value, str):
             try:
                 value = ast.literal_eval(value) if value.strip().startswith(("[", "(")) else value.split(",")
             except (ValueError, SyntaxError):

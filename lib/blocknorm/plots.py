@@ -12,6 +12,7 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from .intervals import mean_interval, median_interval
 from .markup import write_csv
 
 # Okabe and Ito's colour-blind-safe palette. The first four belong to the penalties, and SERIES to anything else.
@@ -48,11 +49,27 @@ def shades(count: int, penalty: str = "linf") -> list[Any]:
 
 
 def estimates(ax: Any, x: Any, y: Any, low: Any, high: Any, **style: Any) -> None:
-    """Points with their intervals. Pass `linestyle="-"` to join them."""
+    """Points with their intervals; an endless one is drawn as long as the largest y. Pass `linestyle="-"` to join them."""
     x, y, low, high = (np.atleast_1d(np.asarray(values, dtype=float)) for values in (x, y, low, high))
     seen = np.isfinite(y)
-    bars = np.nan_to_num([y[seen] - low[seen], high[seen] - y[seen]], posinf=1e9).clip(0)
+    bars = np.nan_to_num([y[seen] - low[seen], high[seen] - y[seen]], posinf=np.abs(y[seen]).max(initial=0)).clip(0)
     ax.errorbar(x[seen], y[seen], bars, **{"marker": "o", "linestyle": "", "elinewidth": 0.9} | style)
+
+
+def _summarise(ax: Any, x: Any, rows: list[tuple[Any, ...]], style: dict[str, Any]) -> pd.DataFrame:
+    frame = pd.DataFrame(rows, columns=["y", "low", "high"]).assign(x=list(x), series=style.get("label", ""))
+    estimates(ax, frame.x, frame.y, frame.low, frame.high, **style)
+    return frame
+
+
+def frequencies(ax: Any, x: Any, samples: Any, **style: Any) -> pd.DataFrame:
+    """At each x, how often its sample's event happened, with a 95% interval. Returns the numbers drawn."""
+    return _summarise(ax, x, [(np.mean(sample), *mean_interval(sample)) for sample in samples], style)
+
+
+def medians(ax: Any, x: Any, samples: Any, **style: Any) -> pd.DataFrame:
+    """At each x, the median of its sample, with a 95% interval. Returns the numbers drawn."""
+    return _summarise(ax, x, [(np.median(sample), *median_interval(sample)) for sample in samples], style)
 
 
 def png(fig: Figure, dpi: int = 130) -> bytes:

@@ -57,17 +57,17 @@ def is_per_task(X: Any) -> bool:
     return np.ndim(X[0]) == 2 if isinstance(X, list | tuple) and X else getattr(X, "ndim", 0) == 3
 
 
-def read_designs(X: Any) -> dict[str, Array]:
+def read_designs(X: Any, argument: str = "X") -> dict[str, Array]:
     """The one shared design or the design of each task, under the names that errors use."""
-    named = {f"X[{i}]": x for i, x in enumerate(X)} if is_per_task(X) else {"X": X}
+    named = {f"{argument}[{i}]": x for i, x in enumerate(X)} if is_per_task(X) else {argument: X}
     designs = {name: real_array(name, x) for name, x in named.items()}
     for name, x in designs.items():
         if x.ndim != 2 or not x.size:
             raise ValueError(f"{name} must be a matrix with at least one row and one column, got shape {x.shape}")
-        if name != "X" and x.shape[1] != designs["X[0]"].shape[1]:
-            raise ValueError(f"{name} has {x.shape[1]} columns but X[0] has {designs['X[0]'].shape[1]}")
+        if x.shape[1] != (p := next(iter(designs.values())).shape[1]):
+            raise ValueError(f"{name} has {x.shape[1]} columns but {argument}[0] has {p}")
     if not designs:
-        raise ValueError("X holds no design")
+        raise ValueError(f"{argument} holds no matrix")
     return designs
 
 
@@ -124,3 +124,13 @@ def read_coefficients(name: str, value: Any, p: int, r: int) -> Array:
         raise ValueError(f"{name} must have shape (p, r) = {(p, r)}, got {array.shape}")
     require_finite(name, array)
     return array.reshape(p, r)
+
+
+def read_support(support: Any, p: int) -> NDArray[np.bool_]:
+    """A mask of rows, from a mask, a list of row numbers, or a (p, r) matrix whose non-zero rows count."""
+    array = np.asarray(sorted(support) if isinstance(support, set) else support)
+    if (array.ndim == 2 or array.dtype == bool) and len(array) == p:
+        return np.asarray(array.reshape(p, -1).any(axis=1))
+    if array.ndim == 1 and array.dtype != bool and np.isin(array, np.arange(p)).sum() == len(set(array)) == len(array):
+        return np.isin(np.arange(p), array)
+    raise ValueError(f"support must be {p} booleans, distinct row numbers below {p}, or a matrix with {p} rows")

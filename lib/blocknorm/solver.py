@@ -51,6 +51,12 @@ class Path:
     lams: Array
     coefs: Array
     duality_gaps: Array
+    penalty: Penalty
+
+    def recovers(self, truth: Any, event: str = "signed") -> NDArray[np.bool_]:
+        """`Fit.recovers` at each λ."""
+        truth = read_coefficients("truth", truth, *self.coefs.shape[1:])
+        return np.asarray(self.penalty.recovers(self.coefs, truth, event))
 
 
 def _run(
@@ -118,4 +124,4 @@ def path(
     for extreme in (lams.min(), lams.max()):
         number("every value in lams", extreme)
     coefs, certificates, _, _ = _run(problem, norm, lams, tol, max_sweeps)
-    return Path(lams, coefs, certificates[:, 1])
+    return Path(lams, coefs, certificates[:, 1], norm)

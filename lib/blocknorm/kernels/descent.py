@@ -122,7 +122,7 @@ def descend(
 @entry
 def descend_each(grams: Array, states: Array, coefs: Array, lam: float, depth: float, tol: float, limit: int) -> float:
     """Solve a stack of small problems in place, and return the worst row's distance from optimal."""
-    worst, by_gram = 0.0, grams.ndim == states.ndim  # true, but not a constant, for which numba would compile anew
+    worst, by_gram = 0.0, len(grams) > 0  # true, but not a constant, for which numba would compile anew
     for t in range(len(grams)):
         worst = max(worst, descend(grams[t], by_gram, states[t], coefs[t], lam, depth, tol, tol, 0.0, limit)[0])
     return worst

@@ -1,0 +1,127 @@
+"""Run, read and teach from the blocknorm notebooks."""
+
+import argparse
+import ast
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+from . import catalogue
+from .catalogue import Refusal
+from .folder import ReportFolder
+
+
+def _literal(text: str) -> Any:
+    try:
+        return {"true": True, "false": False}[text] if text in ("true", "false") else ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _value(text: str, default: str) -> Any:
+    """A parameter whose default is text gets text; any other gets the number, list or truth value that was typed."""
+    value = text if isinstance(_literal(default), str) and default[:1] in "'\"" else _literal(text)
+    return value if isinstance(value, int | float | list | tuple | dict | None) else text
+
+
+def list_notebooks(options: argparse.Namespace) -> int:
+    for path in catalogue.find(options.names):
+        print(f"{path.stem}: {catalogue.title(path).split('. ', 1)[-1]}")
+        for name, found in catalogue.parameters(path).items():
+            print(f"    {name + ' = ' + found['default']:44} {found['help']}")
+    return 0
+
+
+def report(options: argparse.Namespace) -> int:
+    from . import execution, pages
+
+    notebooks = {path: catalogue.parameters(path) for path in catalogue.find(options.names)}
+    known = {name for parameters in notebooks.values() for name in parameters}
+    for key, _ in options.parameter:
+        if key not in known:
+            raise Refusal(f"no chosen notebook has the parameter {key!r}; they have: {', '.join(sorted(known))}")
+    given = {"profile": options.profile} | dict(options.parameter)
+    for path in notebooks:
+        if path.stem in ("index", "mathjax"):
+            raise Refusal(f"the report uses the name {path.stem!r} itself: rename {path}")
+    folder, status = ReportFolder(options.out), 0
+    outputs = [path.stem + ending for path in notebooks for ending in (".ipynb", ".html", "/run.json")]
+    folder.require_free(["index.html", "claims.json", "mathjax/MathJax.js", *outputs])
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for path, parameters in notebooks.items():
+        print(f"{path.stem:24}", end=" ", flush=True)
+        values = {key: _value(text, parameters[key]["default"]) for key, text in given.items() if key in parameters}
+        with folder.staging() as stage:
+            record = execution.execute(path, values, stage, options.timeout)
+            pages.write_page(stage, record)
+            pages.write_index(stage, folder.records(stage))
+            if not (options.out / "mathjax" / "MathJax.js").exists():
+                pages.write_mathjax(stage)
+        print(f"{record['seconds']:5.0f} s  {pages.tally(record['claims'])}")
+        problems = [f"fails: {claim['claim']}" for claim in record["claims"] if claim["verdict"] == "fails"]
+        for problem in problems + [f"stopped: {record['error']}"] * bool(record["error"]):
+            print(f"    {problem}", file=sys.stderr, flush=True)
+            status = 1
+    print(f"Open {options.out / 'index.html'}")
+    return status
+
+
+def export(options: argparse.Namespace) -> int:
+    for path in catalogue.copy(catalogue.find(options.names), options.out, solutions=False):
+        print(f"{path} was already there, and is unchanged")
+    print(f"The students' copies are in {options.out}")
+    return 0
+
+
+def lab(options: argparse.Namespace) -> int:
+    folder = options.dir or (Path("blocknorm-notebooks") if catalogue.INSTALLED else catalogue.FOLDER)
+    catalogue.copy(catalogue.find([]), folder, solutions=True)
+    print(f"Opening {folder}", flush=True)
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder), *options.jupyter])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="blocknorm", description=__doc__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, action: Any, summary: str) -> argparse.ArgumentParser:
+        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        subparser.set_defaults(action=action)
+        if action is not lab:
+            subparser.add_argument(
+                "names", nargs="*", metavar="NAME", help="a notebook's number, name or file; default all"
+            )
+        return subparser
+
+    command("list", list_notebooks, "show the notebooks, their parameters and defaults")
+    add = command("report", report, "run notebooks and write their pages, figures and verdicts").add_argument
+    add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("KEY", "VALUE"), help="set a parameter")
+    add("--profile", choices=["quick", "full"], default="full", help="how many trials to run (default full)")
+    add("--out", type=Path, default=Path("reports"), help="the folder to write (default reports)")
+    add("--timeout", type=int, default=3600, metavar="SECONDS", help="the most that one cell may take (default 3600)")
+    add = command("export", export, "write students' copies, without the solutions").add_argument
+    add("--out", type=Path, default=Path("student"), help="the folder to write (default student)")
+    add = command("lab", lab, "open the notebooks in JupyterLab, which takes any further options").add_argument
+    add("--dir", type=Path, help="the folder to work in (default, when installed: blocknorm-notebooks)")
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = _parser()
+    options, rest = parser.parse_known_args(arguments)
+    options.jupyter = rest
+    if "names" in options:  # names may also follow the options
+        if unknown := [word for word in rest if word.startswith("-")]:
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        options.names += rest
+    try:
+        return int(options.action(options))
+    except (Refusal, OSError) as error:
+        print(f"blocknorm: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nblocknorm: interrupted; the reports that were finished are intact", file=sys.stderr)
+        return 130
