@@ -12,7 +12,8 @@ def read(value, kind):
 @pytest.mark.parametrize(
     "value, kind, expected",
     [("[1,2]", [int], [1, 2]), ("(1, 2)", [int], [1, 2]), ("1, 2", [int], [1, 2]), (256, [int], [256]),
-     (["1e6"], [int], [10**6]), ("1e-3", float, 0.001), ("true", bool, True), ("False", bool, False), (2020, str, "2020"),
+     (["1e6"], [int], [10**6]), ("1e-3", float, 0.001), ("true", bool, True), ("False", bool, False),
+     (2020, str, "2020"),
      ("[a, b]", [str], ["a", "b"]), ("", [str], []), (None, int, None), ("[64 128]", [int], [64, 128]),
      ("[0.1 0.5]", [float], [0.1, 0.5]), ("(np.float64(0.5), np.float64(1.0))", [float], [0.5, 1.0])],
 )  # fmt: skip

@@ -25,7 +25,7 @@ def test_the_whole_curve_is_a_probability(gap, event):
     model = bn.Model(p=100, s=10, magnitude_gap=gap)
     curve = bn.success_probability(model, [*range(1, 30), 100, 1e4, 1e9], 0.1, event=event)
     assert ((curve >= 0) & (curve <= 1)).all() and curve[:15].max() < 1e-3
-    assert curve[-1] == pytest.approx(event == "union" or gap < 0.1, abs=0.01)
+    assert curve[-1] == pytest.approx(float(event == "union" or gap < 0.1), abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_any_array_gives_the_same_answer_and_is_left_alone(penalty):
     for form in forms:
         design, response = form(X), form(y)
         assert np.allclose(bn.solve(design, response, 0.5, penalty).coef, expected, atol=1e-7)
-        assert np.allclose(bn.solve([design, design], response, 0.5, penalty).coef, expected, atol=1e-7)
+        assert np.allclose(bn.solve([design, design], np.asarray(response), 0.5, penalty).coef, expected, atol=1e-7)
         assert (design == X).all() and (response == y).all()
 
 

@@ -80,7 +80,7 @@ class Study:
             found.append(f"Constant within every task, so left to the intercepts: {some(features[spread == 0])}.")
         X, Y = self.within_tasks(self.X) / np.where(spread > 0, spread, 1), self.within_tasks(self.Y)
         if (twins := (abs(X.T @ Y) > 0.95 * len(X) * Y.std(axis=0)).any(axis=1)).any():
-            found.append(f"Correlated above 0.95 with a response: {some(features[twins])}. Ignore any that restates it.")
+            found.append(f"Correlated above 0.95 with a response: {some(features[twins])}. Ignore restatements.")
         if len(Y) >= 50 and self.groups is None and ((Y[1:] * Y[:-1]).mean(axis=0) > 0.5 * Y.var(axis=0)).any():
             found.append("Neighbouring rows have similar responses. If rows repeat a subject or a visit, the errors below "
                          "are too good until you name that column as group.")  # fmt: skip

@@ -25,7 +25,7 @@ def diabetes() -> Table:
 
     frame = load_diabetes(as_frame=True, scaled=False).frame
     frame = frame.rename(columns={"target": "progression"}).set_axis(frame.index + 1)
-    note = "This is scikit-learn's diabetes table (Efron, Hastie, Johnstone and Tibshirani, 2004), with a task for each sex."
+    note = "This is scikit-learn's diabetes table (Efron, Hastie, Johnstone and Tibshirani, 2004); each sex is a task."
     task = frame.pop("sex").map("sex {:.0f}".format)
     return Table(frame.drop(columns="progression"), frame[["progression"]], task, notes=(note,))
 

@@ -1,4 +1,4 @@
-"""Covariances, and fixed designs that meet Theorem 1's conditions. Every column has ‖Xₖ‖² = n unless a Gram says not."""
+"""Covariances, and fixed designs that meet Theorem 1's conditions. Columns have ‖Xₖ‖² = n, or a given Gram's."""
 
 from typing import Any
 

@@ -49,7 +49,7 @@ def shades(count: int, penalty: str = "linf") -> list[Any]:
 
 
 def estimates(ax: Any, x: Any, y: Any, low: Any, high: Any, **style: Any) -> None:
-    """Points with their intervals; an endless one is drawn as long as the largest y. Pass `linestyle="-"` to join them."""
+    """Points with their intervals, an endless one drawn as long as the largest y. `linestyle="-"` joins them."""
     x, y, low, high = (np.atleast_1d(np.asarray(values, dtype=float)) for values in (x, y, low, high))
     seen = np.isfinite(y)
     bars = np.nan_to_num([y[seen] - low[seen], high[seen] - y[seen]], posinf=np.abs(y[seen]).max(initial=0)).clip(0)

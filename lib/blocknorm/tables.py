@@ -70,8 +70,8 @@ def _no_header(heads: list[pd.DataFrame], names: list[str], advice: str) -> Tabl
     wanted = set(map(_key, names))
     best: list[str] = max(rows, key=lambda row: (len(wanted & set(map(_key, row))), len(row)), default=[])
     return TableError(
-        f"none of the first {HEAD} rows is a header with {some(names)}. The likeliest has {some(best, 30) or 'no cells'}. "
-        f"Check `response`, `task` and `group`, or set {advice}"
+        f"none of the first {HEAD} rows is a header with {some(names)}. "
+        f"The likeliest has {some(best, 30) or 'no cells'}. Check `response`, `task` and `group`, or set {advice}"
     )
 
 

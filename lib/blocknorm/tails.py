@@ -50,7 +50,7 @@ def _log_excess(s: Any, deviation: Array, cap: float) -> Any:
 
 
 def _log_choices(passed: list[Any], free: list[Any], count: int) -> Any:
-    """log of the sum, over all ways to choose `count` tasks, of Π exp(passed) for those and Π exp(free) for the rest."""
+    """log Σ, over all ways to choose `count` tasks, of Π exp(passed) for those and Π exp(free) for the rest."""
     sums: dict[int, Any] = {0: 0.0}
     for i, (chosen, other) in enumerate(zip(passed, free, strict=True)):
         ways = range(max(0, count - len(free) + i + 1), min(count, i + 1) + 1)

@@ -19,7 +19,7 @@ def limit_problem(model: Model) -> tuple[Array, Array, Array]:
     """Program (6) with endless samples, on the truth's distinct rows: its X and y, and how often each row occurs."""
     rows, counts = np.unique(model.magnitudes, axis=0, return_counts=True)
     scale = math.sqrt(len(rows))
-    return scale * np.eye(len(rows)), scale * rows, counts
+    return scale * np.eye(len(rows)), scale * rows, counts.astype(float)
 
 
 def _signs_hold(norm: Penalty, used: Array, dual: Array, load: Array) -> float:

@@ -105,7 +105,7 @@ class Reduction:
     def restore(self, coefs: Array) -> tuple[Rows, Array, Array]:
         """From solutions (count, p, r): the features in use, their slopes (r, count, used), intercepts (r, count)."""
         free = self.penalty_weights == 0
-        used = np.flatnonzero(coefs.any(axis=0).any(axis=1) | free)
+        used = np.flatnonzero(np.any(np.any(coefs, axis=0), axis=1) | free)
         slopes = np.ascontiguousarray(coefs[:, used].transpose(2, 0, 1))
         slopes /= np.where(free, np.inf, self.penalty_weights)[used]
         intercepts = []

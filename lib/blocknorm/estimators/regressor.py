@@ -40,6 +40,10 @@ def _read_labels(task: Any, count: int) -> tuple[Any, Rows]:
 class BlockRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Reading the data, keeping a solution, and predicting from it."""
 
+    coef_: Any
+    intercept_: Any
+    tasks_: Any
+
     __metadata_request__fit = {"task": True}
     __metadata_request__predict = {"task": True}
     __metadata_request__score = {"task": True}
@@ -60,7 +64,7 @@ class BlockRegressor(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: 
             X, y.reshape(len(y), -1), _read_weights("sample_weight", sample_weight, len(X)), codes,
             None if self.tasks_ is None else self.tasks_.tolist(),
             _read_weights("penalty_weights", self.penalty_weights, X.shape[1]),
-            self.fit_intercept, self.task_weight == "equal",
+            bool(self.fit_intercept), self.task_weight == "equal",
         )  # fmt: skip
 
     def _solve(self, reduction: Reduction, alpha: float, start: Array | None = None) -> Self:

@@ -17,7 +17,8 @@ class Refusal(Exception):
 
 def find(names: list[str]) -> list[Path]:
     """Each name is a file, or a notebook's number or name: 2, 02, phase_transition or 02_phase_transition."""
-    bundled, found = sorted(FOLDER.glob("*.ipynb")), {}
+    bundled = sorted(FOLDER.glob("*.ipynb"))
+    found: dict[str, Path] = {}
     for name in names:
         wanted = name.removesuffix(".ipynb").lower().replace("-", "_").zfill(2)
         matches = [path for path in bundled if wanted in (path.stem, *path.stem.split("_", 1))]

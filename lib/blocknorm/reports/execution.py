@@ -35,9 +35,8 @@ def execute(source: Path, values: dict[str, Any], stage: Path, timeout: int) -> 
         Path(scratch, "values.yaml").write_text(yaml.safe_dump(values))
         # A process of its own, because papermill's client would turn our Ctrl-C into a crashed notebook.
         process = subprocess.run(
-            [sys.executable, "-P", "-m", "papermill", Path(scratch, source.name), executed, "--no-progress-bar"]
-            + ["-f", Path(scratch, "values.yaml"), "--execution-timeout", str(timeout)]
-            + ["--no-request-save-on-cell-execute"],
+            [sys.executable, "-P", "-m", "papermill", f"{scratch}/{source.name}", str(executed), "--no-progress-bar"]
+            + ["-f", f"{scratch}/values.yaml", f"--execution-timeout={timeout}", "--no-request-save-on-cell-execute"],
             env=os.environ | {FOLDER_VARIABLE: str(files.resolve()), "JUPYTER_PATH": scratch, "TQDM_DISABLE": "1"},
             capture_output=True,
             text=True,
