@@ -48,6 +48,13 @@ def shades(count: int, penalty: str = "linf") -> list[Any]:
     return list(tones(np.linspace(0.24, 0.8, count) if count > 1 else [0.5]))
 
 
+def log_ticks(ax: Any, values: Any) -> None:
+    """A logarithmic x axis that is labelled at just these values."""
+    ax.set_xscale("log")
+    ax.set_xticks(values, [f"{value:g}" for value in values])
+    ax.set_xticks([], minor=True)
+
+
 def estimates(ax: Any, x: Any, y: Any, low: Any, high: Any, **style: Any) -> None:
     """Points with their intervals, an endless one drawn as long as the largest y. `linestyle="-"` joins them."""
     x, y, low, high = (np.atleast_1d(np.asarray(values, dtype=float)) for values in (x, y, low, high))
