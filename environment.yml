@@ -30,6 +30,7 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   # for the tests
+  - beautifulsoup4>=4.12
   - distributed>=2025.1
   - hatchling>=1.27
   - mpmath>=1.3

@@ -94,7 +94,7 @@ def _cells(claim: dict[str, Any]) -> list[str]:
     verdict = f'<b style="color:{COLOURS[claim["verdict"]]}">{claim["verdict"]}</b>'
     interval = "" if claim["interval"][0] == claim["interval"][1] else span(claim["interval"])
     numbers = show(claim["predicted"]), show(claim["measured"]), interval, span(claim["allowance"])
-    return [verdict, text, claim["source"], *numbers]
+    return [verdict, text, claim["source"], *(f'<span style="white-space:nowrap">{n}</span>' for n in numbers)]
 
 
 def table(claims: list[dict[str, Any]]) -> str:

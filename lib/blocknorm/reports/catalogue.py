@@ -1,4 +1,4 @@
-"""Finding the notebooks, reading their parameters, and copying them out for a user."""
+"""Finding the notebooks, reading their parameters, and making clean copies of them."""
 
 import re
 from pathlib import Path
@@ -50,19 +50,14 @@ def parameters(path: Path) -> dict[str, dict[str, str]]:
     return {found.name: found._asdict() for cell in cells[:1] for found in PythonTranslator.inspect(cell)}
 
 
-def copy(notebooks: list[Path], folder: Path, *, solutions: bool) -> list[Path]:
-    """Write clean copies. A file that is already there may hold someone's work, so it stays; those are returned."""
-    folder.mkdir(parents=True, exist_ok=True)
-    kept = [folder / path.name for path in notebooks if (folder / path.name).exists()]
-    for path in notebooks:
-        notebook = read(path)
-        notebook.cells = [
-            cell if solutions or "solution" not in cell.metadata.get("tags", []) else nbformat.v4.new_code_cell()
-            for cell in notebook.cells
-        ]
-        for cell in notebook.cells:
-            if cell.cell_type == "code":
-                cell.update(outputs=[], execution_count=None)
-        if folder / path.name not in kept:
-            nbformat.write(notebook, folder / path.name)
-    return kept
+def clean(path: Path, *, solutions: bool) -> str:
+    """The text of a notebook without outputs. Without solutions, an empty code cell stands in for each."""
+    notebook = read(path)
+    for cell in notebook.cells:
+        if not solutions and "solution" in cell.metadata.get("tags", []):
+            cell.pop("attachments", None)
+            cell.update(cell_type="code", source="", metadata={})
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    notebook.metadata.pop("widgets", None)
+    return f"{nbformat.writes(notebook)}\n"

@@ -1,29 +1,15 @@
 """Run, read and teach from the blocknorm notebooks."""
 
 import argparse
-import ast
 import os
 import signal
 import sys
 from pathlib import Path
 from typing import Any
 
-from . import catalogue
+from . import catalogue, values
 from .catalogue import Refusal
 from .folder import ReportFolder
-
-
-def _literal(text: str) -> Any:
-    try:
-        return {"true": True, "false": False}[text] if text in ("true", "false") else ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
-
-
-def _value(text: str, default: str) -> Any:
-    """A parameter whose default is text gets text; any other gets the number, list or truth value that was typed."""
-    value = text if isinstance(_literal(default), str) and default[:1] in "'\"" else _literal(text)
-    return value if isinstance(value, int | float | list | tuple | dict | None) else text
 
 
 def list_notebooks(options: argparse.Namespace) -> int:
@@ -37,25 +23,30 @@ def list_notebooks(options: argparse.Namespace) -> int:
 def report(options: argparse.Namespace) -> int:
     from . import execution, pages
 
-    notebooks = {path: catalogue.parameters(path) for path in catalogue.find(options.names)}
-    known = {name for parameters in notebooks.values() for name in parameters}
+    given = {"profile": options.profile} | dict(options.parameter)
+    declared = {path: catalogue.parameters(path) for path in catalogue.find(options.names)}
+    known = {name for parameters in declared.values() for name in parameters}
     for key, _ in options.parameter:
         if key not in known:
-            raise Refusal(f"no chosen notebook has the parameter {key!r}; they have: {', '.join(sorted(known))}")
-    given = {"profile": options.profile} | dict(options.parameter)
+            names = ", ".join(sorted(known)) or "none, because no cell is tagged `parameters`"
+            raise Refusal(f"no chosen notebook has the parameter {key!r}; they have: {names}")
+    notebooks = {
+        path: {key: values.parse(key, text, found[key]["default"]) for key, text in given.items() if key in found}
+        for path, found in declared.items()
+    }
     for path in notebooks:
         if path.stem in ("index", "mathjax"):
             raise Refusal(f"the report uses the name {path.stem!r} itself: rename {path}")
     folder, status = ReportFolder(options.out), 0
     outputs = [path.stem + ending for path in notebooks for ending in (".ipynb", ".html", "/run.json")]
+    outputs += [name for name in folder.written() if any(name.startswith(f"{path.stem}/") for path in notebooks)]
     folder.require_free(["index.html", "claims.json", "mathjax/MathJax.js", *outputs])
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for path, parameters in notebooks.items():
         print(f"{path.stem:24}", end=" ", flush=True)
-        values = {key: _value(text, parameters[key]["default"]) for key, text in given.items() if key in parameters}
         with folder.staging() as stage:
-            record = execution.execute(path, values, stage, options.timeout)
+            record = execution.execute(path, parameters, stage, options.timeout)
             pages.write_page(stage, record)
             pages.write_index(stage, folder.records(stage))
             if not (options.out / "mathjax" / "MathJax.js").exists():
@@ -70,17 +61,26 @@ def report(options: argparse.Namespace) -> int:
 
 
 def export(options: argparse.Namespace) -> int:
-    for path in catalogue.copy(catalogue.find(options.names), options.out, solutions=False):
-        print(f"{path} was already there, and is unchanged")
+    copies = {options.out / path.name: catalogue.clean(path, solutions=False) for path in catalogue.find(options.names)}
+    for path, text in copies.items():
+        if path.exists() and path.read_bytes() != text.encode():  # someone's work, or a copy with its solutions
+            raise Refusal(f"{path} is in the way, and is not a fresh student's copy: move it or choose another --out")
+    options.out.mkdir(parents=True, exist_ok=True)
+    for path, text in copies.items():
+        path.write_bytes(text.encode())
     print(f"The students' copies are in {options.out}")
     return 0
 
 
 def lab(options: argparse.Namespace) -> int:
     folder = options.dir or (Path("blocknorm-notebooks") if catalogue.INSTALLED else catalogue.FOLDER)
-    catalogue.copy(catalogue.find([]), folder, solutions=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in catalogue.find([]):
+        if not (folder / path.name).exists():  # one that is there may hold someone's work
+            (folder / path.name).write_text(catalogue.clean(path, solutions=True), "utf-8")
     print(f"Opening {folder}", flush=True)
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder), *options.jupyter])
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this Python's kernel, before one that the user installed
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder.resolve()), *options.jupyter])
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,9 +1,10 @@
-"""The reports folder. It replaces and removes only files that it wrote itself, and only with finished ones."""
+"""The reports folder. It replaces and removes only files that are as it wrote them, and only with finished ones."""
 
 import json
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -13,22 +14,30 @@ from .catalogue import Refusal
 MANIFEST = ".blocknorm.json"
 
 
+def _digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()
+
+
 class ReportFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def written(self) -> set[str]:
+    def written(self) -> dict[str, str]:
+        """The name and digest of every file that blocknorm put here."""
         manifest = self.root / MANIFEST
-        return set(json.loads(manifest.read_text())["files"]) if manifest.exists() else set()
+        try:
+            return dict(json.loads(manifest.read_text())["files"]) if manifest.exists() else {}
+        except (ValueError, KeyError, TypeError):
+            raise Refusal(f"{manifest} is damaged, so it is unknown whose files these are: use another --out") from None
 
     def require_free(self, names: list[str]) -> None:
         """Refuse to write where something of the user's stands."""
         ours = self.written()
         for name in names:
-            blocked = [path for path in (self.root / name).parents if path.is_file()]
-            if blocked or ((self.root / name).exists() and name not in ours):
-                path = blocked[0] if blocked else self.root / name
-                raise Refusal(f"{path} is in the way, and blocknorm did not write it: move it or choose another --out")
+            path = next((above for above in (self.root / name).parents if above.is_file()), self.root / name)
+            if path.exists() and not (path == self.root / name and path.is_file() and _digest(path) == ours.get(name)):
+                why = "has changed since blocknorm wrote it" if name in ours else "was not written by blocknorm"
+                raise Refusal(f"{path} is in the way, and {why}: move it or choose another --out")
 
     def records(self, stage: Path) -> list[dict[str, Any]]:
         """The record of every notebook in the report, as it will be once `stage` is published."""
@@ -40,22 +49,26 @@ class ReportFolder:
     def staging(self) -> Iterator[Path]:
         """A scratch folder whose files move into the report if the block ends well."""
         self.root.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".unfinished-", dir=self.root) as scratch:
+        with TemporaryDirectory(prefix=".unfinished-", dir=self.root, ignore_cleanup_errors=True) as scratch:
             yield Path(scratch)
             self._publish(Path(scratch))
 
     def _publish(self, stage: Path) -> None:
-        new = sorted(path.relative_to(stage).as_posix() for path in stage.rglob("*") if path.is_file())
-        self.require_free(new)
+        new = {path.relative_to(stage).as_posix(): _digest(path) for path in stage.rglob("*") if path.is_file()}
+        folders = {path for path in stage.iterdir() if path.is_dir()}
         ours = self.written()
-        stale = {name for name in ours - set(new) if "/" in name and (stage / name.split("/")[0]).is_dir()}
-        interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # the moves take a moment, and belong together
+        stale = [name for name in ours if name not in new and stage / name.split("/")[0] in folders]
+        self.require_free([*new, *stale])
+        files = {name: digest for name, digest in (ours | new).items() if name not in stale}
+        (stage / MANIFEST).write_text(json.dumps({"format": 1, "files": files}, indent=1, sort_keys=True))
+        # The moves take a moment, and belong together.
+        handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
             for name in stale:
                 (self.root / name).unlink(missing_ok=True)
-            (stage / MANIFEST).write_text(json.dumps({"format": 1, "files": sorted(ours - stale | set(new))}, indent=1))
-            for name in [MANIFEST, *new]:
+            for name in [*new, MANIFEST]:
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 (stage / name).replace(self.root / name)
         finally:
-            signal.signal(signal.SIGINT, interrupt)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)

@@ -19,7 +19,7 @@ from . import catalogue
 
 TEMPLATES = Path(__file__).with_name("templates")
 MATHJAX_PARTS = (
-    "MathJax.js", "config/TeX-AMS-MML_HTMLorMML-full.js", "extensions", "fonts/HTML-CSS/STIX-Web/woff",
+    "MathJax.js", "config/TeX-AMS-MML_HTMLorMML-full.js", "extensions/TeX", "fonts/HTML-CSS/STIX-Web/woff",
     "jax/element", "jax/input/TeX", "jax/output/HTML-CSS",
 )  # fmt: skip
 
@@ -34,6 +34,16 @@ def write_mathjax(stage: Path) -> None:
             shutil.copyfile(path, target)
 
 
+def _figure(output: nbformat.NotebookNode, notebook: str) -> str:
+    """A figure from `plots.show`, with the anchor that the index links to, and links to its files."""
+    name, image = output.metadata["blocknorm_figure"], output.metadata["image/png"]
+    links = " · ".join(f'<a href="{quote(f"{notebook}/{name}")}.{kind}">{kind.upper()}</a>' for kind in ("pdf", "csv"))
+    return (
+        f'<div class="figure" id="{escape(name)}"><img src="data:image/png;base64,{output.data["image/png"]}" '
+        f'width="{image["width"]}" alt="{escape(image["alt"])}"><div class="downloads">{links}</div></div>'
+    )
+
+
 def write_page(stage: Path, record: dict[str, Any]) -> None:
     name = record["notebook"]
     notebook = catalogue.read(stage / f"{name}.ipynb")
@@ -41,17 +51,15 @@ def write_page(stage: Path, record: dict[str, Any]) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\]\((\w+)\.ipynb", r"](\1.html", cell.source)
-        for index, output in reversed(list(enumerate(cell.get("outputs", [])))):
+        for output in cell.get("outputs", []):
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)  # its picture stands in
-            if figure := output.get("metadata", {}).get("blocknorm_figure"):
-                links = [f'<a href="{quote(f"{name}/{figure}")}.{kind}">{kind.upper()}</a>' for kind in ("pdf", "csv")]
-                anchor = f'<div class="downloads" id="{escape(figure)}">{" · ".join(links)}</div>'
-                cell.outputs.insert(index, nbformat.v4.new_output("display_data", {"text/html": anchor}))
+            if "blocknorm_figure" in output.get("metadata", {}):
+                output.data = {"text/html": _figure(output, name)}
     exporter = HTMLExporter(
         template_file="page.html.j2", extra_template_paths=[str(TEMPLATES)],
         exclude_input_prompt=True, exclude_output_prompt=True,
     )  # fmt: skip
-    page, _ = exporter.from_notebook_node(notebook, {"record": record, "metadata": {"name": escape(record["title"])}})
+    page, _ = exporter.from_notebook_node(notebook, {"record": record, "metadata": {"name": record["title"]}})
     (stage / f"{name}.html").write_text(page, "utf-8")
 
 
