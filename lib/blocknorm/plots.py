@@ -48,6 +48,13 @@ def shades(count: int, penalty: str = "linf") -> list[Any]:
     return list(tones(np.linspace(0.24, 0.8, count) if count > 1 else [0.5]))
 
 
+def power(value: float) -> str:
+    """A size for a label: 512, 10⁴ or 2.5·10¹⁰⁰."""
+    digits, exponent = f"{value:.2e}".split("e")
+    raised = "10" + str(int(exponent)).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"{value:g}" if value < 10**4 else raised if float(digits) == 1 else f"{float(digits):g}·{raised}"
+
+
 def log_ticks(ax: Any, values: Any) -> None:
     """A logarithmic x axis that is labelled at just these values."""
     ax.set_xscale("log")

@@ -1,7 +1,7 @@
 """The chance that a row of independent Gaussians leaves a penalty's dual ball, in logarithms.
 
-Sums are handled by inverting their Laplace transform along a contour through the saddle point, which keeps the
-relative error small however far out the tail is.
+Sums are handled by inverting their Laplace transform along a contour through the saddle point,
+which keeps the relative error small however far out the tail is.
 """
 
 import math
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import erfcx, log_ndtr
+from scipy.special import erfcx, log_ndtr, owens_t
 
 from .penalties import Penalty
 from .problem import Array
@@ -76,6 +76,13 @@ def _log_sum_tail(deviations: Array, budget: float, count: int) -> Any:
     return _invert(log_transform, level, budget / variance + 1 / np.sqrt(variance))
 
 
+def _outside_polygon(deviations: Array, depth: float) -> Any:
+    """Two tasks' dual ball is a polygon, and Owen's T is the Gaussian mass behind a stretch of one edge."""
+    ratios, distance = deviations / deviations[:, ::-1], depth / np.linalg.norm(deviations, axis=1, keepdims=True)
+    upright = owens_t(1 / deviations, (depth - 1) * ratios)
+    return 4 * (upright + owens_t(distance, (1 / ratios - (depth - 1) * ratios) / depth)).sum(axis=1)
+
+
 def log_tail(variances: Array, penalty: Penalty) -> Array:
     """log P(‖Z‖* ≥ 1) for each row of `variances`, (trials, r), where the Zᵢ are independent N(0, variance)."""
     scaled, r = (variances / penalty.scale**2).clip(1e-200, 1e12), variances.shape[1]
@@ -90,6 +97,8 @@ def log_tail(variances: Array, penalty: Penalty) -> Array:
         top = twice.max(axis=1, keepdims=True)
         start = 2 / (1.5 * top - 1 + np.sqrt((1.5 * top - 1) ** 2 + 4 * top))  # the saddle of the largest term alone
         tail = _invert(lambda s: -np.log(1 - s[..., None] * twice[:, None]).sum(axis=-1) / 2, 1.0, start)
+    elif penalty.depth < r == 2 and (mass := _outside_polygon(deviations, penalty.depth)).min() > 1e-290:
+        tail = np.log(mass)  # much faster, until it underflows
     elif penalty.depth < r:  # inclusion and exclusion over the entries that pass their own cap
         terms, signs = [_log_sum_tail(deviations, penalty.depth, 0)], [1]
         for count in range(1, math.ceil(penalty.depth)):
