@@ -80,7 +80,8 @@ def lab(options: argparse.Namespace) -> int:
             (folder / path.name).write_text(catalogue.clean(path, solutions=True), "utf-8")
     print(f"Opening {folder}", flush=True)
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this Python's kernel, before one that the user installed
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder.resolve()), *options.jupyter])
+    quiet = "--ServerApp.jpserver_extensions=nbclassic=False"  # installed for its MathJax; it would ask to be upgraded
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder.resolve()), quiet, *options.jupyter])
 
 
 def _parser() -> argparse.ArgumentParser:

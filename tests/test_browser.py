@@ -1,0 +1,153 @@
+"""In a real browser: a report with the network off, and a notebook in JupyterLab."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from urllib.parse import urljoin
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from blocknorm.reports import catalogue
+
+CHROMIUM = shutil.which("chromium")
+COMMAND = [sys.executable, "-m", "blocknorm.reports"]
+PATIENCE = 180_000  # milliseconds; only a test that fails waits this long
+TEXT = r"cost$ and price$ <b>_x_</b> \(y\)"
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+
+
+@pytest.fixture
+def page():
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1300, "height": 1000})
+        page.set_default_timeout(PATIENCE)
+        expect.set_options(timeout=PATIENCE)
+        yield page
+
+
+def write_text_notebook(path):
+    """Every way in which a notebook shows a user's text, under one real formula."""
+    code = f"""import blocknorm as bn
+from blocknorm import markup, notebook as nb
+nb.say("$x^2$ " + markup.plain({TEXT!r}))
+nb.table({{"name": [{TEXT!r}]}})
+bn.check("text", {TEXT!r}, source="ours", predicted=0, measured=0, allowance=(0, 0));"""
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}), path
+    )
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """A report that has been moved, as by mail. Its page `prose` has the Markdown of every notebook."""
+    folder = tmp_path_factory.mktemp("report")
+    write_text_notebook(folder / "text.ipynb")
+    prose = [cell for path in catalogue.find([]) for cell in catalogue.read(path).cells if cell.cell_type == "markdown"]
+    cells = [nbformat.v4.new_markdown_cell(cell.source) for cell in prose]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "prose.ipynb")
+    subprocess.run([*COMMAND, "report", "1", "text.ipynb", "prose.ipynb", "--profile", "quick"], cwd=folder, check=True)
+    return (folder / "reports").rename(folder / "sent away")
+
+
+@pytest.fixture
+def offline(page):
+    missing = []
+    page.context.set_offline(True)
+    page.on("requestfailed", lambda request: missing.append(request.url))
+    page.on("pageerror", lambda error: missing.append(error.message))
+    yield page
+    assert set(missing) <= {"about:blank"}  # MathJax measures with a font at that address
+
+
+def wait_for_formulas(page):
+    page.wait_for_load_state()
+    page.evaluate("new Promise(done => MathJax.Hub.Queue(done))")
+
+
+def test_a_verdict_leads_to_its_figure_offline(offline, report):
+    offline.goto((report / "index.html").as_uri())
+    offline.get_by_role("link", name="the dual rule keeps both signs").click()
+    wait_for_formulas(offline)
+    expect(offline.locator("#ties img")).to_be_in_viewport()
+    assert offline.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    solution = offline.locator("details").first
+    expect(solution.locator("pre")).to_be_hidden()
+    solution.locator("summary").click()
+    expect(solution.locator("pre")).to_be_visible()
+
+
+def test_every_formula_is_typeset_offline(offline, report):
+    offline.goto((report / "prose.html").as_uri())
+    wait_for_formulas(offline)
+    assert offline.locator(".MathJax .math").count() == offline.locator("script[type^='math/tex']").count() > 100
+    errors = ".MathJax_Error, .MathJax .merror, .MathJax .noError, .MathJax .mtext[style*='red']"
+    assert offline.locator(errors).all_inner_texts() == []
+    assert [line for line in offline.inner_text("body").splitlines() if "$" in line] == []
+
+
+def test_a_users_text_stays_text_in_a_report(offline, report):
+    offline.goto((report / "text.html").as_uri())
+    wait_for_formulas(offline)
+    outputs = offline.locator(".jp-OutputArea")
+    assert outputs.inner_text().count(TEXT) == 3 and outputs.locator(".MathJax").count() == 1
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """`blocknorm lab` on a free port, with settings of its own. Gives the address of a notebook."""
+    home = tmp_path_factory.mktemp("lab")
+    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    options = ["--no-browser", "--allow-root", "--port=0", "--LabApp.news_url=None", "--expose-app-in-browser"]
+    options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options += ["--LabApp.extension_manager=readonly"]  # with these, JupyterLab asks nothing of the internet
+    environment = os.environ | {name: str(home / name) for name in folders}
+    with subprocess.Popen([*COMMAND, "lab", "--dir", "work", *options], cwd=home, env=environment) as process:
+        try:
+            while not list(home.glob("*/jpserver-*-open.html")):  # written just after the .json
+                assert process.poll() is None
+                time.sleep(0.2)
+            server = json.loads(next(home.glob("*/jpserver-*.json")).read_text())
+            write_text_notebook(home / "work" / "text.ipynb")
+            yield lambda name: urljoin(
+                server["url"], f"lab/workspaces/{name}/tree/{name}.ipynb?token={server['token']}"
+            )
+        finally:
+            process.terminate()
+
+
+def run_all(page, address):
+    page.goto(address)
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+
+
+def test_moving_a_slider_in_jupyterlab_changes_the_figure(page, lab):
+    run_all(page, lab("01_estimator"))
+    solution = page.locator(".jp-RenderedMarkdown details").last
+    expect(solution.locator("summary")).to_be_visible()
+    expect(solution.locator("pre")).to_be_hidden()
+    page.get_by_role("tab", name="Table of Contents").click()
+    page.locator(".jp-TableOfContents").get_by_text("Explore", exact=True).click()
+    figure = page.locator("img.widget-image")
+    figure.scroll_into_view_if_needed()
+    pixels = "async image => [...new Uint8Array(await (await fetch(image.src)).arrayBuffer())].join()"
+    address, before = figure.get_attribute("src"), figure.evaluate(pixels)
+    page.get_by_role("slider").first.press("ArrowLeft")
+    expect(figure).not_to_have_attribute("src", address)
+    assert figure.evaluate(pixels) != before
+
+
+def test_a_users_text_stays_text_in_jupyterlab(page, lab):
+    run_all(page, lab("text"))
+    outputs = page.locator(".jp-OutputArea")
+    expect(outputs).to_contain_text("holds")
+    expect(outputs.locator("mjx-container").first).to_be_visible()
+    assert outputs.inner_text().count(TEXT) == 3 and outputs.locator("mjx-container").count() == 1
