@@ -18,6 +18,8 @@ from .tables import Table, TableError, some
 
 BASELINE = "mean"  # the model with no features: each task's own mean
 MAX_TASKS, MAX_COEFFICIENTS = 200, 20_000
+SEARCH_TOL = 1e-3  # enough to rank values of alpha; the fit at the chosen one has the solver's full accuracy
+STABLE = 0.9  # the share of halves that must select a coefficient for it to count towards the overlap
 
 
 @dataclass(frozen=True)
@@ -82,11 +84,22 @@ class Study:
         if (twins := (abs(X.T @ Y) > 0.95 * len(X) * Y.std(axis=0)).any(axis=1)).any():
             found.append(f"Correlated above 0.95 with a response: {some(features[twins])}. Ignore restatements.")
         if len(Y) >= 50 and self.groups is None and ((Y[1:] * Y[:-1]).mean(axis=0) > 0.5 * Y.var(axis=0)).any():
-            found.append("Neighbouring rows have similar responses. If rows repeat a subject or a visit, the errors below "
-                         "are too good until you name that column as group.")  # fmt: skip
+            found.append(
+                "Neighbouring rows have similar responses, so the errors below may be too good. Do not shuffle a "
+                "time series. If a column other than the task marks rows that belong together, name it as group."
+            )
         return found
 
-    def fit(self, penalty: str, rows: Rows | None = None, alpha: float | None = None) -> Fitted:
+    def _choose_alpha(self, penalty: str, rule: str, rows: Rows, data: dict[str, Any]) -> float:
+        """Cross-validate down to λ_max/100. Smaller values are slow, so they are tried only if that end is best."""
+        smallest = np.bincount(self.codes[rows]).min()
+        cv = self._splitter(max(2, min(5, smallest if self.groups is None else len(set(self.groups[rows])))))
+        search = BlockLassoCV(penalty, alphas=self.grid, eps=0.01, cv=cv, rule=rule, tol=SEARCH_TOL).fit(**data)
+        if search.mse_path_.mean(axis=1).argmin() == self.grid - 1 and smallest > self.X.shape[1]:
+            search.set_params(eps=None).fit(**data)
+        return float(search.alpha_)
+
+    def fit(self, penalty: str, rows: Rows | None = None, alpha: float | None = None, rule: str = "min") -> Fitted:
         """Standardise, choose alpha by cross-validation unless it is given, and fit, all on `rows` alone."""
         rows, responses = self.rows if rows is None else rows, self.Y.shape[1]
         spreads = (self.spread(values, rows) * self.standardise for values in (self.X, self.Y))
@@ -96,23 +109,19 @@ class Study:
             X, y, task = X.repeat(responses, axis=0), y.ravel(), self.names[self.codes].ravel()
             groups = None if groups is None else groups.repeat(responses)
             used = (rows[:, None] * responses + np.arange(responses)).ravel()
-        options = {"task": None if task is None else task[used]}
-        model = BlockLasso(alpha or 1.0, penalty)
-        if alpha is None:
-            smallest = np.bincount(self.codes[rows]).min()
-            cv = self._splitter(max(2, min(5, smallest if groups is None else len(set(groups[used])))))
-            eps = None if smallest > X.shape[1] else 0.01
-            model = BlockLassoCV(penalty, alphas=self.grid, eps=eps, cv=cv)
-            options["groups"] = None if groups is None else groups[used]
+        data = {"X": X[used], "y": y[used], "task": None if task is None else task[used]}
         try:
-            model.fit(X[used], y[used], **options)
+            if alpha is None:
+                grouping = {"groups": None if groups is None else groups[used]}
+                alpha = self._choose_alpha(penalty, rule, rows, data | grouping)
+            model = BlockLasso(alpha, penalty).fit(**data)
             predictions = model.predict(X, task).reshape(self.Y.shape) * y_scale
         except ValueError as error:
             raise TableError(f"{error}. Check `task` and `group`: every task needs rows in every fit") from None
         names, y_scales = self.names.ravel(), np.tile(y_scale, len(self.names))
         order = slice(None) if task is None else np.searchsorted(model.tasks_, names)
-        coef = pd.DataFrame(model.coef_[order].T * y_scales / x_scale[:, None], self.table.X.columns, names)
-        return Fitted(coef, pd.Series(model.intercept_[order] * y_scales, names), alpha or model.alpha_, predictions)
+        coef = pd.DataFrame(model.coef_[order].T * y_scales / x_scale[:, None] + 0.0, self.table.X.columns, names)
+        return Fitted(coef, pd.Series(model.intercept_[order] * y_scales, names), alpha, predictions)
 
     def held_out_errors(self, penalties: Sequence[str] = PENALTIES) -> pd.DataFrame:
         """A row for each fold, a column for each model: squared error as a share of the baseline's, over responses."""
@@ -123,8 +132,12 @@ class Study:
             errors[fold] = np.mean((np.array(guesses) - self.Y[test]) ** 2, axis=1)
         return pd.DataFrame((errors / errors[:, -1].mean(axis=0)).mean(axis=2), columns=[*penalties, BASELINE])
 
-    def selections(self, penalty: str, alpha: float, draws: int) -> Array:
-        """Which coefficients (draws, p, r) are selected on random halves of each task, at √2·alpha to suit the size."""
+    def selections(self, penalty: str, draws: int) -> Array:
+        """Which coefficients (draws, p, r) are selected on random halves of each task.
+
+        The alpha that predicts best admits much noise, so this takes the one-standard-error alpha, times √2 for size.
+        """
+        alpha = 2**0.5 * self.fit(penalty, rule="1se").alpha
         rng, units = np.random.default_rng(self.seed), self.rows if self.groups is None else self.groups
 
         def half(code: int) -> Any:
@@ -132,8 +145,14 @@ class Study:
             return (self.codes == code) & np.isin(units, rng.permutation(own)[: (len(own) + 1) // 2])
 
         halves = (np.any([half(code) for code in range(len(self.names))], axis=0) for _ in range(draws))
-        fits = (self.fit(penalty, self.rows[chosen], 2**0.5 * alpha) for chosen in halves)
+        fits = (self.fit(penalty, self.rows[chosen], alpha) for chosen in halves)
         return np.array([fit.coef.to_numpy() != 0 for fit in fits])
+
+
+def overlap(support: Any) -> float:
+    """The share of one task's features that another has too, for a (p, r) support; NaN if it is empty or r is 1."""
+    counts, others = np.sum(support, axis=1), np.shape(support)[1] - 1
+    return float(counts @ (counts - 1) / (others * counts.sum())) if others and counts.any() else np.nan
 
 
 def excess_errors(errors: pd.DataFrame, held_out_share: float | None = None) -> pd.DataFrame:

@@ -96,7 +96,7 @@ def _read_text(path: Path, names: list[str], separator: str | None, encoding: st
     raise _no_header(heads, names, "`separator` or `encoding`")
 
 
-def _read_excel(path: Path, names: list[str], sheet: str | None) -> tuple[pd.DataFrame, str]:
+def _read_excel(path: Path, names: list[str], sheet: str | None, decimal: str) -> tuple[pd.DataFrame, str]:
     try:
         book = pd.ExcelFile(path, engine="openpyxl")
     except (BadZipFile, KeyError, OSError):
@@ -114,9 +114,13 @@ def _read_excel(path: Path, names: list[str], sheet: str | None) -> tuple[pd.Dat
             raise TableError(f"the sheets {some(found)} all have these columns: set `sheet`")
         width = heads[found[0]].shape[1]
         _require_small(width * heights[found[0]])
-        cells = book.parse(found[0], nrows=MAX_CELLS // width + 1, **AS_TEXT)
+        cells = book.parse(found[0], nrows=MAX_CELLS // width + 1, **AS_TEXT | {"dtype": object})
     _require_small(cells.size)
-    return cells, found[0]
+
+    def as_text(cell: Any) -> str:  # a true number is written as the numbers stored as text are said to be
+        return str(cell).replace(".", decimal) if isinstance(cell, float) else str(cell)
+
+    return cells.fillna("").map(as_text), found[0]
 
 
 def _refuse(cells: pd.DataFrame, bad: Any, problem: str) -> None:
@@ -138,10 +142,12 @@ def _numbers(cells: pd.DataFrame, decimal: str | None, separator: str | None) ->
 
     if decimal is None:
         commas, points = (text.str.fullmatch(rf"[+-]?\d*[{mark}]\d+(?:[eE][+-]?\d+)?") for mark in ",.")
-        proven_comma, proven_point = (commas & ~grouped(",")).any(), (points & ~grouped(".")).any()
+        both = text.str.contains(",", regex=False) & text.str.contains(".", regex=False)
+        proven_comma = (commas & ~grouped(",") | both & grouped(".")).any()
+        proven_point = (points & ~grouped(".") | both & grouped(",")).any()
         decimal, advice = "," if proven_comma and not proven_point else ".", "has two readings: set `decimal` to . or ,"
-        _refuse(cells, (points | grouped(".")) if decimal == "," else (commas | grouped(",")), advice)
-        _refuse(cells, points & (separator == ";" and not proven_point), advice)
+        _refuse(cells, ~both & (points | grouped(".") if decimal == "," else commas | grouped(",")), advice)
+        _refuse(cells, points & (separator not in (",", None) and not proven_point), advice)
     elif decimal not in (".", ","):
         raise TableError(f"`decimal` must be . or , got {decimal!r}")
     thousands = "," if decimal == "." else "."
@@ -201,7 +207,7 @@ def read_table(
     if repeated := [name for name, times in Counter(map(_key, names + ignore)).items() if times > 1]:
         raise TableError(f"{some(repeated)} is named twice among `response`, `task`, `group` and `ignore`")
     if path.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"):
-        cells, sheet = _read_excel(path, names, sheet)
+        (cells, sheet), separator = _read_excel(path, names, sheet, decimal or "."), None
         notes.append(f"Only the sheet {sheet!r} is read.")
     else:
         cells, separator = _read_text(path, names, separator, encoding)
