@@ -86,3 +86,7 @@ PATHS = [  # down to `share`; the first three were tuned on
     Real("digits", 0.01),
 ]
 EASY = [Synthetic(2000, 50000, r, "shared", 0, 0.5, order) for r, order in ((1, "C"), (2, "F"), (10, "C"))]
+
+
+def held_out(case):
+    return case in HELD_OUT + PATHS[3:]

@@ -7,7 +7,7 @@ import spams
 from celer.homotopy import mtl_path
 from measure import tasks
 from scipy import sparse
-from sklearn import linear_model
+from sklearn import linear_model, model_selection
 
 import blocknorm as bn
 
@@ -69,6 +69,8 @@ def with_lasso_packages(X, y, lam, penalty):
         "celer": solver(celer, True, max_iter=1000),
         "skglm": solver(skglm, False, max_iter=1000),
     }
+    if kind == "MultiTaskLasso":  # celer 0.7's estimator does not run under scikit-learn 1.9; this is what it calls
+        solvers["celer"] = lambda tol: paths(X, y, np.array([lam]), penalty)["celer"](tol)[0]
     if kind == "Lasso" and len(pairs[0][0]) >= pairs[0][0].shape[1]:
         solvers["scikit-learn, Gram"] = solver(linear_model, True, max_iter=ENDLESS, copy_X=False, precompute=True)
     return solvers
@@ -93,10 +95,14 @@ def paths(X, y, lams, penalty):
 
 
 def cross_validators(X, y, lams, penalty):
-    kind, y = ("MultiTaskLassoCV", y) if penalty == "l2" else ("LassoCV", y[:, 0])
-    return {
-        name: lambda tol, model=getattr(package, kind), most=most: model(alphas=lams, cv=5, tol=tol, max_iter=most).fit(
-            X, y
-        )
-        for name, package, most in (("scikit-learn", linear_model, ENDLESS), ("celer", celer, 1000))
-    }
+    """celer 0.7's CV estimators do not start under scikit-learn 1.9, so it is charged for its folds' paths alone."""
+
+    def with_scikit_learn(tol):
+        kind, target = (linear_model.MultiTaskLassoCV, y) if penalty == "l2" else (linear_model.LassoCV, y[:, 0])
+        kind(alphas=lams, cv=5, tol=tol, max_iter=ENDLESS).fit(X, target)
+
+    def with_celer(tol):
+        for rows, _ in model_selection.KFold(5).split(X):
+            paths(X[rows] - X[rows].mean(axis=0), y[rows] - y[rows].mean(axis=0), lams, penalty)["celer"](tol)
+
+    return {"scikit-learn": with_scikit_learn, "celer": with_celer}

@@ -2,6 +2,7 @@
 
 import argparse
 
+import cases
 import numpy as np
 import solves
 import system
@@ -42,13 +43,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; all by default")
     parser.add_argument("--case", default="", help="only the cases whose name contains this")
+    parser.add_argument("--tuning", action="store_true", help="leave out the held-out cases")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"unknown sections: {', '.join(unknown)}")
+
+    def chosen(every):
+        named = [case for case in every if arguments.case in case.name]
+        return [case for case in named if not (arguments.tuning and cases.held_out(case))]
+
     with threadpool_limits(1):
         for name in arguments.sections or SECTIONS:
             print(f"\n## {SECTIONS[name].__doc__}\n")
-            show(SECTIONS[name](lambda every: [case for case in every if arguments.case in case.name]))
+            show(SECTIONS[name](chosen))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def one_pass(X, y):
 
 
 def row(case, penalty, ours, peer):
-    more = {"held out": case not in cases.TUNED + cases.PATHS[:3], "ours, ms": 1000 * ours, "fastest peer": peer.name}
+    more = {"held out": cases.held_out(case), "ours, ms": 1000 * ours, "fastest peer": peer.name}
     return {"case": case.name, "penalty": penalty, **more, "ratio": peer.seconds / ours, "bound": peer.lower_bound}
 
 
