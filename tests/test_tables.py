@@ -1,0 +1,135 @@
+"""Files as people save them give the clean file's numbers, or a message that names the cause."""
+
+import openpyxl
+import pytest
+
+from blocknorm import tables
+from blocknorm.tables import TableError, read_table
+
+CLEAN = "site,dose,mass,score\nBern,0.5,1200.5,1.25\nBern,-2,980,3\nZürich,1e-3,15,-0.75\n"
+X, Y, SITES = [[0.5, 1200.5], [-2, 980], [0.001, 15]], [[1.25], [3], [-0.75]], ["Bern", "Bern", "Zürich"]
+ROWS = [["site", "dose", "mass", "score"], *([site, *x, *y] for site, x, y in zip(SITES, X, Y, strict=True))]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes as CSV, or sheets of rows as a workbook, and read it back."""
+
+    def save_and_read(content, response="score", task="site", **options):
+        path = tmp_path / ("table.xlsx" if isinstance(content, dict) else "table.csv")
+        if isinstance(content, dict):
+            book = openpyxl.Workbook()
+            for name, rows in content.items():
+                sheet = book.create_sheet(name)
+                for row in rows:
+                    sheet.append(row)
+            book.save(path)
+        else:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, response, task, **options)
+
+    return save_and_read
+
+
+SAME = {
+    "clean": (CLEAN, {}),
+    "decimal commas": (EUROPEAN, {}),
+    "tabs": (CLEAN.replace(",", "\t"), {}),
+    "own separator": (CLEAN.replace(",", ":"), {"separator": ":"}),
+    "byte-order mark": (CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), {}),
+    "own encoding": (CLEAN.encode("cp1252"), {"encoding": "cp1252"}),
+    "blank rows": (CLEAN.replace("\n", "\n\n,,,\n"), {}),
+    "title": ("Trial 7, score by site\n\n" + CLEAN, {}),
+    "spaces and case": (CLEAN.replace("score", "SCORE ").replace(",", " , "), {}),
+    "trailing separators": (CLEAN.replace("\n", ",\n"), {}),
+    "thousands": (CLEAN.replace("1200.5", '"1,200.5"'), {}),
+    "european thousands": (EUROPEAN.replace("1200,5", "1.200,5"), {}),
+    "workbook": ({"notes": [["by", "us"]], "data": [["Trial 7"], [], *ROWS]}, {}),
+    "chosen sheet": ({"old": ROWS[:2], "new": ROWS}, {"sheet": "New"}),
+}
+
+
+@pytest.mark.parametrize(("content", "options"), SAME.values(), ids=SAME)
+def test_gives_the_clean_result(read, content, options):
+    table = read(content, **options)
+    assert (table.X.to_numpy().tolist(), table.Y.to_numpy().tolist(), table.task.tolist()) == (X, Y, SITES)
+    assert table.X.columns.tolist() == ["dose", "mass"]
+
+
+REFUSED = [
+    (CLEAN.replace("980", ""), {}, "row 3, column 'mass': the cell is empty"),
+    ("Title\n\n" + CLEAN.replace("980", "n/a"), {}, "row 5, column 'mass': 'n/a' is not a number"),
+    ({"data": [[], [], *ROWS, ["Bern", 1, "many", 2]]}, {}, "row 7, column 'mass': 'many'"),
+    (CLEAN.replace("980", "1e999"), {}, "'1e999' is not a number"),
+    (CLEAN.replace("980", '"1,980"'), {}, "'1,980' has two readings: set `decimal`"),
+    (CLEAN.replace("980", '"1.980,5"'), {}, "'1.980,5' is not a number"),
+    (CLEAN.replace("980", "9,80"), {}, "row 3, column 'column 5'.* no heading"),
+    (CLEAN.replace("Bern,-2", "bern,-2"), {}, "row 3, column 'site'.* letter case"),
+    (CLEAN.replace("mass", "Dose"), {}, "more than one column is called 'dose'"),
+    (CLEAN + "all,-1.499,2195.5,3.5\n", {}, "row 5 is the total"),
+    (CLEAN.encode("cp1252"), {}, "set `encoding`"),
+    (CLEAN.replace(",", ":"), {}, "set `separator`"),
+    (CLEAN.replace("Zürich", '"Zürich'), {}, "Check its quotes"),
+    (CLEAN, {"response": "scor"}, "'scor'.* has 'site', 'dose', 'mass', 'score'"),
+    (CLEAN, {"response": []}, "set `response`"),
+    (CLEAN, {"ignore": ["weight"]}, "`ignore` has 'weight'"),
+    (CLEAN, {"ignore": ["Score"]}, "named twice"),
+    (CLEAN, {"ignore": ["dose", "mass"]}, "at least one column that is a feature"),
+    ("", {}, "no cells"),
+    ({"old": ROWS, "new": ROWS}, {}, "'old', 'new' all have these columns: set `sheet`"),
+]
+
+
+@pytest.mark.parametrize(("content", "options", "message"), REFUSED, ids=[case[2] for case in REFUSED])
+def test_names_the_cause(read, content, options, message):
+    with pytest.raises(TableError, match=message):
+        read(content, **options)
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_an_ambiguous_mark_is_the_users_to_settle(read, separator):
+    text = "site;mass;score\nBern;1.234;2\n".replace(";", separator)
+    with pytest.raises(TableError, match="set `decimal`"):
+        read(text)
+    assert [read(text, decimal=mark).X.iat[0, 0] for mark in ".,"] == [1.234, 1234]
+
+
+def test_decimal_applies_only_to_a_workbooks_text(read):
+    table = read({"data": [ROWS[0], ["Bern", 1.234, "2,5", "1.234"]]}, decimal=",")
+    assert table.X.to_numpy().tolist() == [[1.234, 2.5]] and table.Y.iat[0, 0] == 1234
+
+
+def test_everything_left_out_is_listed(read):
+    table = read("Title\n" + CLEAN.replace("\nZ", "\n\nZ").replace("980", "n/a"), ignore=["MASS"])
+    assert table.X.index.tolist() == [3, 4, 6]
+    assert table.notes == (
+        "The header is row 2; the rows above it are not used.",
+        "Blank rows are skipped: 5.",
+        "Ignored columns: 'mass'.",
+    )
+
+
+def test_the_size_limits(read, monkeypatch):
+    with pytest.raises(TableError, match="limit of 10 MB"):
+        read(bytes(10_000_001))
+    with pytest.raises(TableError, match="limit is 500,000"):
+        read(CLEAN + "Bern,1,2,3\n" * 125_000)
+    monkeypatch.setattr(tables, "MAX_CELLS", 15)
+    with pytest.raises(TableError, match="about 16 cells"):
+        read({"data": ROWS})
+
+
+def test_files_that_are_missing_or_not_workbooks(tmp_path):
+    with pytest.raises(TableError, match="names no file"):
+        read_table(tmp_path / "old.xls", "score")
+    (tmp_path / "old.xls").write_text(CLEAN)
+    with pytest.raises(TableError, match="not an .xlsx workbook"):
+        read_table(tmp_path / "old.xls", "score")
+
+
+def test_an_unused_path_spares_earlier_files(tmp_path):
+    for expected in ("a.csv", "a-2.csv", "a-3.csv"):
+        path = tables.unused_path(tmp_path / "a.csv")
+        assert path == tmp_path / expected
+        path.touch()
