@@ -106,7 +106,7 @@ def _read_excel(path: Path, names: list[str], sheet: str | None, decimal: str) -
         if not chosen:
             raise TableError(f"`sheet` must be one of {some(book.sheet_names)}, got {sheet!r}")
         heights = {name: book.book[name].max_row or 0 for name in chosen}  # as the workbook declares them
-        heads = {name: book.parse(name, nrows=HEAD, **AS_TEXT) for name in chosen}
+        heads = {name: pd.read_excel(book, name, nrows=HEAD, **AS_TEXT) for name in chosen}
         found = [name for name in chosen if _header(heads[name], names) is not None]
         if not found:
             raise _no_header(list(heads.values()), names, "`sheet`")
@@ -114,7 +114,7 @@ def _read_excel(path: Path, names: list[str], sheet: str | None, decimal: str) -
             raise TableError(f"the sheets {some(found)} all have these columns: set `sheet`")
         width = heads[found[0]].shape[1]
         _require_small(width * heights[found[0]])
-        cells = book.parse(found[0], nrows=MAX_CELLS // width + 1, **AS_TEXT | {"dtype": object})
+        cells = pd.read_excel(book, found[0], nrows=MAX_CELLS // width + 1, **AS_TEXT | {"dtype": object})
     _require_small(cells.size)
 
     def as_text(cell: Any) -> str:  # a true number is written as the numbers stored as text are said to be
