@@ -8,8 +8,10 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from subprocess import PIPE
 from urllib.parse import unquote
 
 import nbformat
@@ -166,7 +168,8 @@ def test_failures_and_crashes_are_recorded_and_stop_nothing(here):
 def test_an_interrupted_run_leaves_the_earlier_report(here, number):
     write(here / "tiny.ipynb", DRAW, "import time\nopen('started', 'w').close()\ntime.sleep(600)")
     before = contents(here / "reports")
-    with subprocess.Popen([*COMMAND, "report", "tiny.ipynb"], stderr=subprocess.PIPE, text=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job is born ignoring it
+    with subprocess.Popen([*COMMAND, "report", "tiny.ipynb"], stderr=PIPE, text=True, preexec_fn=heed) as process:
         while not (here / "started").exists() and process.poll() is None:
             time.sleep(0.1)
         process.send_signal(number)
