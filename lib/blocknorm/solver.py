@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .kernels.working_set import solve_path
+from .kernels.working_set import CROWDED, relative_gap, solve_path
 from .penalties import Dirty, Penalty, read_penalty
 from .problem import Array, Problem, number, read_coefficients, read_problem, real_array, whole
 
@@ -59,22 +59,43 @@ class Path:
         return np.asarray(self.penalty.recovers(self.coefs, truth, event))
 
 
+def _call_kernel(problem: Problem, lams: Array, depth: float, tol: float, max_sweeps: int, start: Any) -> Any:
+    """Lasso tasks are independent. They go together only while sharing the passes over X outweighs sharing rows."""
+    table = np.array([(x.ctypes.data, *x.shape, *x.strides) for x in problem.designs.values()])
+    (r, n), p, warm = problem.responses.shape, problem.p, start is not None
+    separable = depth == r > 1 and len(lams) > 0
+
+    def run(table: Any, tasks: slice, depth: float, tol: float, max_rows: int) -> Any:
+        responses = problem.responses[tasks]
+        coefs = np.zeros((len(lams), p, len(responses)))
+        if warm and responses.any():
+            coefs[0] = start[:, tasks]
+        return coefs, *solve_path(table, responses, lams, depth, tol, max_sweeps, max_rows, warm, coefs)
+
+    if not separable or len(table) == 1:
+        together = run(table, slice(r), depth, tol, math.isqrt(n * p) // 4 if separable and 2 * p > n else p)
+        if together[3] != CROWDED:
+            return together
+    apart = (run(table[i % len(table), None], slice(i, i + 1), 1.0, tol / 2, p) for i in range(r))
+    coefs, certificates, correlations, largest = (np.array(part) for part in zip(*apart, strict=True))
+    certificates = np.hstack([certificates[..., :4].sum(axis=0), certificates[..., 4:].max(axis=0)])
+    return coefs[..., 0].transpose(1, 2, 0).copy(), certificates, correlations[:, 0], largest.max()
+
+
 def _run(
     problem: Problem, penalty: Penalty, lams: Array, tol: float = 1.0, max_sweeps: int = 1, start: Any = None
-) -> tuple[Array, Array, Array, float]:
-    """The coefficients and certificate for each λ, then the last correlations and their largest dual norm."""
+) -> tuple[Array, list[tuple[float, float, float]], Array, float]:
+    """For each λ the coefficients and (objective, gap, worst row); then the last correlations and their dual norm."""
     tol, max_sweeps = number("tol", tol), whole("max_sweeps", max_sweeps, high=1e18)
-    table = np.array([(x.ctypes.data, *x.shape, *x.strides) for x in problem.designs.values()])
-    coefs = np.zeros((len(lams), problem.p, problem.r))
-    if start is not None and problem.responses.any():
-        coefs[0] = read_coefficients("start", start, problem.p, problem.r)
-    certificates, correlations, largest = solve_path(
-        table, problem.responses, lams * penalty.scale, penalty.depth, tol, max_sweeps, start is not None, coefs
+    start = None if start is None else read_coefficients("start", start, problem.p, problem.r)
+    coefs, terms, correlations, largest = _call_kernel(
+        problem, lams * penalty.scale, penalty.depth, tol, max_sweeps, start
     )
     if not math.isfinite(largest):
         problem.require_finite()
         raise ValueError("X and y are too large or too small to square in floating point: rescale them")
-    missed = [(index, gap, row) for index, (_, gap, row) in enumerate(certificates.tolist()) if max(gap, row) > tol]
+    certificates = [(row[1] + row[2], relative_gap(*row[:5]), row[5]) for row in terms.tolist()]
+    missed = [(index, gap, row) for index, (_, gap, row) in enumerate(certificates) if max(gap, row) > tol]
     if missed:
         index, gap, row = max(missed, key=lambda miss: max(miss[1:]))
         warnings.warn(
@@ -84,7 +105,7 @@ def _run(
             ConvergenceWarning,
             stacklevel=3,
         )
-    return coefs, certificates, correlations, largest / penalty.scale
+    return coefs, certificates, correlations, float(largest) / penalty.scale
 
 
 def solve(
@@ -99,7 +120,7 @@ def solve(
     problem, lam = read_problem(X, y), number("lam", lam)
     norm = read_penalty(penalty, problem.r)
     coefs, certificates, correlations, _ = _run(problem, norm, np.array([lam]), tol, max_sweeps, start)
-    objective, gap, worst_row = certificates[0].tolist()
+    objective, gap, worst_row = certificates[0]
     correlations /= lam
     return Fit(coefs[0], correlations.T, objective, gap, max(gap, worst_row) <= tol, norm)
 
@@ -124,4 +145,4 @@ def path(
     for extreme in (lams.min(), lams.max()):
         number("every value in lams", extreme)
     coefs, certificates, _, _ = _run(problem, norm, lams, tol, max_sweeps)
-    return Path(lams, coefs, certificates[:, 1], norm)
+    return Path(lams, coefs, np.array(certificates)[:, 1], norm)
