@@ -9,7 +9,7 @@ from measure import GAP, at_loosest_setting, duality_gap, fastest, seconds, task
 
 import blocknorm as bn
 
-LIMIT = 20  # seconds for one run of a peer
+LIMIT = 20  # seconds for one run of a peer, unless that is too short to judge the 30× target
 
 
 def one_pass(X, y):
@@ -33,7 +33,7 @@ def compare(case, penalty, rivals, enough):
 
     assert accurate(bn.solve(X, y, lam, penalty).coef)
     ours = seconds(lambda: bn.solve(X, y, lam, penalty))
-    peer = fastest(rivals(X, y, lam, penalty), accurate, min(max(enough * ours, 2), LIMIT))
+    peer = fastest(rivals(X, y, lam, penalty), accurate, np.clip(enough * ours, 2, max(LIMIT, 32 * ours)))
     result = row(case, penalty, ours, peer) | {"passes": ours / one_pass(X, y)}
     del case.data
     return result

@@ -238,3 +238,25 @@ X3, y3 = np.ones((3, 2)), np.ones(3)
 def test_bad_input_names_its_cause(arguments, message):
     with pytest.raises(ValueError, match=message):
         bn.solve(*arguments)
+
+
+def gap_by_definition(X, y, lam, penalty, coef):
+    tasks = list(zip(X, y, strict=True)) if isinstance(X, list) else [(X, v) for v in y.T]
+    residuals = [v - x @ b for (x, v), b in zip(tasks, coef.T, strict=True)]
+    pull = np.column_stack([x.T @ e / len(e) for (x, _), e in zip(tasks, residuals, strict=True)])
+    size, dual_size = norms(coef, pull, penalty)
+    shrink, at_zero = min(1, lam / dual_size.max()), sum(np.mean(v**2) / 2 for _, v in tasks)
+    dual = at_zero - sum(np.mean((v - shrink * e) ** 2) / 2 for (_, v), e in zip(tasks, residuals, strict=True))
+    return (sum(np.mean(e**2) / 2 for e in residuals) + lam * size.sum() - dual) / at_zero
+
+
+@each_penalty
+@pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.parametrize(("n", "p"), [(300, 25), (30, 120)], ids=["tall, from one Gram matrix", "wide, Lassos apart"])
+def test_every_point_of_a_path_has_a_true_certificate(penalty, shared, n, p):
+    X, y = problem(3, n=n, p=p, r=4, shared=shared, correlation=0.8)
+    exact, rough = (bn.path(X, y, penalty=penalty, tol=tol) for tol in (1e-8, 0.05))
+    for lam, coef in zip(exact.lams[::9], exact.coefs[::9], strict=True):
+        assert_optimal(X, y, lam, penalty, coef)
+    gaps = [gap_by_definition(X, y, lam, penalty, coef) for lam, coef in zip(rough.lams, rough.coefs, strict=True)]
+    assert max(gaps) > 1e-5 and rough.duality_gaps == pytest.approx(gaps, abs=1e-12)

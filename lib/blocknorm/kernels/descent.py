@@ -16,7 +16,7 @@ from .rows import dual_norm, update_row
 
 MEMORY = 6  # sweeps to an extrapolation
 PANEL = 24  # rows whose moves reach the rest of a shared Gram matrix in one matrix product
-NEWTON_SPEED = 5.0  # how many of Newton's operations take the time of one of a sweep's
+NEWTON_SPEED = 3.0  # how many of Newton's operations take the time of one of a sweep's
 EPSILON = 2.0**-52
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..problem import Array
 from .native import Indices, kernel, product, strided, view
 
-BUFFER = 2**17  # entries of X copied at a time
+BUFFER = 2**15  # entries of X copied at a time
 PANEL = 96  # rows of a symmetric product computed at a time
 
 

@@ -164,7 +164,7 @@ def solve_path(
                 for j in range(state.shape[1]):
                     state[i, j] = correlations[i, rows[j]] if by_gram else residuals[i, j] / root_n
             # While the set is still changing, descend no longer than checking every row would take.
-            rough_tol, patience = max(inner_tol, min(0.03 * outside, 0.3)), 3.0 * n * p * (len(table) + r / 8)
+            rough_tol, patience = max(inner_tol, min(0.1 * outside, 0.3)), 3.0 * n * p * (len(table) + r / 8)
             complete = len(rows) == p and by_gram and index < len(lams) - 1  # then X has no more to tell
             before = coef.copy()
             inside, sweeps = descend(atoms, by_gram, state, coef, lam, depth, inner_tol, rough_tol, patience, budget)
