@@ -260,3 +260,12 @@ def test_every_point_of_a_path_has_a_true_certificate(penalty, shared, n, p):
         assert_optimal(X, y, lam, penalty, coef)
     gaps = [gap_by_definition(X, y, lam, penalty, coef) for lam, coef in zip(rough.lams, rough.coefs, strict=True)]
     assert max(gaps) > 1e-5 and rough.duality_gaps == pytest.approx(gaps, abs=1e-12)
+
+
+@pytest.mark.parametrize("penalty", ["linf", "dirty"])
+def test_saturated_fits_do_not_stall(penalty):
+    """With as many unknowns as samples, only steps that stop at exactly the next kink make progress."""
+    for seed in range(315, 325):
+        X, y, _ = bn.Model(p=128, s=13, overlap=0.7, sigma=1).draw(59, seed)
+        path = bn.path(X, y, bn.lambda_max(X, y, penalty) * np.geomspace(1, 1e-3, 60), penalty, max_sweeps=2000)
+        assert_optimal(X, y, path.lams[-1], penalty, path.coefs[-1])

@@ -71,8 +71,9 @@ def _project(coef: Array, step: Array, length: float, depth: float, trial: Array
                     reach = min(reach, room / (rise - sign * step[i, k]))
             else:
                 trial[i, k] = max(-new_level, min(moved, new_level))
-                if abs(step[i, k]) > rise:
-                    reach = min(reach, (level - math.copysign(1.0, step[i, k]) * coef[i, k]) / (abs(step[i, k]) - rise))
+                for side in (-1.0, 1.0):  # a falling level can catch up with an entry that is moving away
+                    if side * step[i, k] > rise:
+                        reach = min(reach, (level - side * coef[i, k]) / (side * step[i, k] - rise))
     return reach
 
 
