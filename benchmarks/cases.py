@@ -1,4 +1,4 @@
-"""The problems of the benchmark. The solver was tuned on TUNED, and never on HELD_OUT."""
+"""The problems of the benchmark. The solver's constants were tuned on TUNED, and never on HELD_OUT."""
 
 from functools import cached_property
 

@@ -13,7 +13,7 @@ from .problem import Array, number, whole
 from .solver import MAX_SWEEPS, ConvergenceWarning, solve
 from .tails import log_tail, none_of
 
-BATCH = 2**17  # numbers that the exact engine draws at a time
+BATCH = 2**19  # numbers that the exact engine draws at a time; smaller batches make threads wait for the GIL
 TOL = 1e-7  # of the exact engine's solves, relative to λ
 
 
