@@ -5,14 +5,14 @@ from typing import Any
 
 # Each public name loads its module on first use, so that a solve never waits for pandas or matplotlib.
 _EXPORTS = {
-    "penalties": ["Dirty", "PENALTIES"],
-    "solver": ["ConvergenceWarning", "Fit", "Path", "lambda_max", "path", "solve"],
-    "reference": ["solve_cvxpy"],
-    "primal_dual": ["Witness", "witness"],
-    "supports": ["lasso_signs", "shared_duals"],
-    "constants": ["covariance_constants", "design_constants"],
-    "bounds": ["b1", "b2", "b2_guaranteed", "lambda_rule", "phi1", "phi2", "theorem2_sample_size"],
-    "ensembles": [
+    "core.penalties": ["Dirty", "PENALTIES"],
+    "solver.program": ["ConvergenceWarning", "Fit", "Path", "lambda_max", "path", "solve"],
+    "solver.reference": ["solve_cvxpy"],
+    "theory.paper.witness": ["Witness", "witness"],
+    "theory.paper.shared_duals": ["lasso_signs", "shared_duals"],
+    "theory.paper.constants": ["covariance_constants", "design_constants"],
+    "theory.paper.bounds": ["b1", "b2", "b2_guaranteed", "lambda_rule", "phi1", "phi2", "theorem2_sample_size"],
+    "models.fixed_designs": [
         "coherent_designs",
         "designs_with_gram",
         "equicorrelated",
@@ -20,17 +20,17 @@ _EXPORTS = {
         "toeplitz",
         "union_of_bases",
     ],
-    "guarantees": ["Guarantee", "theorem1", "theorem2"],
-    "model": ["Model"],
-    "intervals": ["mean_interval"],
-    "thresholds": ["noise_share", "threshold"],
-    "simulation": ["Estimate", "repeat", "simulate", "sweep"],
-    "search": ["SampleSize", "Unreachable", "sample_size"],
-    "prediction": ["success_probability"],
-    "planning": ["plan"],
+    "theory.guarantees": ["Guarantee", "theorem1", "theorem2"],
+    "models.model": ["Model"],
+    "simulation.intervals": ["mean_interval"],
+    "theory.ours.thresholds": ["noise_share", "threshold"],
+    "simulation.success": ["Estimate", "repeat", "simulate", "sweep"],
+    "simulation.sample_sizes": ["SampleSize", "Unreachable", "sample_size"],
+    "theory.ours.prediction": ["success_probability"],
+    "simulation.planning": ["plan"],
     "estimators": ["BlockLasso", "BlockLassoCV"],
-    "evidence": ["FALSE_ALARM", "exponent", "frequency", "median"],
-    "claims": ["check", "verdicts"],
+    "claims.evidence": ["FALSE_ALARM", "exponent", "frequency", "median"],
+    "claims.checking": ["check", "verdicts"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import stats
 from sklearn.model_selection import GroupKFold, KFold
 
-from .estimators import BlockLasso, BlockLassoCV
-from .estimators.cross_validation import split_within_tasks
-from .estimators.reduction import Rows
-from .penalties import PENALTIES
-from .problem import Array, whole
-from .tables import Table, TableError, some
+from blocknorm.core.penalties import PENALTIES
+from blocknorm.core.problem import Array, whole
+from blocknorm.estimators import BlockLasso, BlockLassoCV
+from blocknorm.estimators.cross_validation import split_within_tasks
+from blocknorm.estimators.reduction import Rows
+from blocknorm.tables import Table, TableError, some
 
 BASELINE = "mean"  # the model with no features: each task's own mean
 MAX_TASKS, MAX_COEFFICIENTS = 200, 20_000

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .problem import Array
-from .tables import Table
+from blocknorm.core.problem import Array
+from blocknorm.tables import Table
 
 PICTURES = ("astronaut", "chelsea", "coffee", "rocket", "immunohistochemistry")  # in scikit-image's own wheel
 

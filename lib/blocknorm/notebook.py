@@ -13,8 +13,9 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
-from . import claims, plots
-from .problem import number, whole
+from blocknorm import plots
+from blocknorm.claims import checking as claims
+from blocknorm.core.problem import number, whole
 
 
 def _convert(name: str, value: Any, kind: Any) -> Any:

@@ -12,8 +12,8 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from .intervals import mean_interval, median_interval
-from .markup import write_csv
+from blocknorm.markup import write_csv
+from blocknorm.simulation.intervals import mean_interval, median_interval
 
 # Okabe and Ito's colour-blind-safe palette. The first four belong to the penalties, and SERIES to anything else.
 COLOURS = {"linf": "#0072B2", "l1": "#E69F00", "l2": "#009E73", "dirty": "#CC79A7"}

@@ -1,6 +1,6 @@
 """Program (6) as scikit-learn estimators."""
 
-from .cross_validation import BlockLassoCV
-from .regressor import BlockLasso
+from blocknorm.estimators.cross_validation import BlockLassoCV
+from blocknorm.estimators.regressor import BlockLasso
 
 __all__ = ["BlockLasso", "BlockLassoCV"]

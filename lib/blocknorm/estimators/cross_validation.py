@@ -6,11 +6,11 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn import model_selection as splitting
 
-from ..penalties import Dirty
-from ..problem import Array, number, real_array, whole
-from ..solver import MAX_SWEEPS, lambda_max, path
-from .reduction import Reduction, Rows, Sample
-from .regressor import BlockRegressor
+from blocknorm.core.penalties import Dirty
+from blocknorm.core.problem import Array, number, real_array, whole
+from blocknorm.estimators.reduction import Reduction, Rows, Sample
+from blocknorm.estimators.regressor import BlockRegressor
+from blocknorm.solver.program import MAX_SWEEPS, lambda_max, path
 
 
 def split_within_tasks(cv: Any, X: Any, y: Any, task: Rows, labels: Any, groups: Any = None) -> list[tuple[Rows, Rows]]:

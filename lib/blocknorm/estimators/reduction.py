@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..problem import Array
+from blocknorm.core.problem import Array
 
 Rows = NDArray[np.intp]
 BLOCK = 2**16  # entries of X prepared at a time, so that the one copy is made within the cache

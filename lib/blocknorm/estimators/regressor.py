@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 
-from ..penalties import Dirty
-from ..problem import Array, number, real_array
-from ..solver import MAX_SWEEPS, solve
-from .reduction import Reduction, Rows, Sample
+from blocknorm.core.penalties import Dirty
+from blocknorm.core.problem import Array, number, real_array
+from blocknorm.estimators.reduction import Reduction, Rows, Sample
+from blocknorm.solver.program import MAX_SWEEPS, solve
 
 
 def _read_weights(name: str, value: Any, count: int) -> Array:

@@ -1,3 +1,3 @@
-from .cli import main
+from blocknorm.reports.cli import main
 
 raise SystemExit(main())

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from . import catalogue, values
-from .catalogue import Refusal
-from .folder import ReportFolder
+from blocknorm.reports import catalogue, values
+from blocknorm.reports.catalogue import Refusal
+from blocknorm.reports.folder import ReportFolder
 
 
 def list_notebooks(options: argparse.Namespace) -> int:
@@ -21,7 +21,7 @@ def list_notebooks(options: argparse.Namespace) -> int:
 
 
 def report(options: argparse.Namespace) -> int:
-    from . import execution, pages
+    from blocknorm.reports import execution, pages
 
     given = {"profile": options.profile} | dict(options.parameter)
     declared = {path: catalogue.parameters(path) for path in catalogue.find(options.names)}

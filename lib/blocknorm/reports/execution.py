@@ -17,10 +17,10 @@ import nbformat
 import yaml
 from ipykernel.kernelspec import write_kernel_spec
 
-from ..claims import MIME
-from ..plots import FOLDER_VARIABLE
-from . import catalogue
-from .values import literal
+from blocknorm.claims.checking import MIME
+from blocknorm.plots import FOLDER_VARIABLE
+from blocknorm.reports import catalogue
+from blocknorm.reports.values import literal
 
 PACKAGES = "blocknorm", "numpy", "scipy", "numba", "pandas", "scikit-learn", "cvxpy", "matplotlib", "papermill"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from .catalogue import Refusal
+from blocknorm.reports.catalogue import Refusal
 
 MANIFEST = ".blocknorm.json"
 

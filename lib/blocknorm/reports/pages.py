@@ -14,8 +14,8 @@ import jinja2
 import nbformat
 from nbconvert import HTMLExporter
 
-from .. import claims
-from . import catalogue
+from blocknorm.claims import checking as claims
+from blocknorm.reports import catalogue
 
 TEMPLATES = Path(__file__).with_name("templates")
 MATHJAX_PARTS = (

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from .catalogue import Refusal
+from blocknorm.reports.catalogue import Refusal
 
 WORDS = {"true": True, "false": False, "none": None}
 

@@ -1,0 +1,1 @@
+"""Claims: a prediction, the evidence, and the verdict that follows."""

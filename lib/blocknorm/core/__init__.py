@@ -1,0 +1,1 @@
+"""What every other package stands on: argument checks, checked data and penalties."""

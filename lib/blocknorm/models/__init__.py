@@ -1,0 +1,1 @@
+"""Random problems, covariances and fixed designs."""

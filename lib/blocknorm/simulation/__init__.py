@@ -1,0 +1,1 @@
+"""Monte Carlo: success probabilities, sample sizes and plans."""

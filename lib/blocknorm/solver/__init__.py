@@ -1,0 +1,1 @@
+"""Program (6): the fast solver, its compiled kernels, and a cvxpy reference."""

@@ -1,0 +1,188 @@
+"""The outer loop: descend on a working set of rows, check every row, and renew the set."""
+
+import math
+
+import numpy as np
+
+from blocknorm.core.problem import Array
+from blocknorm.solver.kernels.descent import descend
+from blocknorm.solver.kernels.designs import correlate, grow_grams, scaled_columns
+from blocknorm.solver.kernels.native import Indices, entry, kernel
+from blocknorm.solver.kernels.rows import ROUNDING, row_norm
+
+NEAR = 0.9  # a zero row is worth a place in the set when its dual norm is above this share of λ
+CROWDED = -1.0
+
+
+@kernel
+def _dual_norms(correlations: Array, depth: float, scores: Array) -> float:
+    """Fill in the dual norm of every row, and return the largest; it is not finite if any correlation is not."""
+    r, p = correlations.shape
+    peaks = np.zeros(p)
+    for k in range(p):
+        scores[k] = 0.0
+    for i in range(r):
+        for k in range(p):
+            size = abs(correlations[i, k])
+            scores[k] += size if depth else size * size
+            peaks[k] = size if size > peaks[k] else peaks[k]
+    largest = total = 0.0
+    for k in range(p):
+        total += scores[k]
+        scores[k] = max(scores[k] / depth, peaks[k]) if depth else math.sqrt(scores[k])
+        largest = max(largest, scores[k])
+    return largest if math.isfinite(total) else math.nan
+
+
+@kernel
+def _renew(rows: Indices, coef: Array, scores: Array, least: float, n: int) -> tuple[Indices, Indices]:
+    """The next working set: the rows worth keeping, then the most promising others. Also, where the former were.
+
+    A zero row needs a score above `least`. If that is negative, every row is taken.
+    """
+    (r, size), p = coef.shape, len(scores)
+    kept, outside = np.empty(size, np.int64), np.empty(p, np.int64)
+    for k in range(p):
+        outside[k] = 1
+    n_kept = n_active = n_outside = 0
+    for k in range(size):
+        active = False
+        for i in range(r):
+            active |= coef[i, k] != 0
+        n_active += active
+        if active or scores[rows[k]] > least or 8 * size < n:  # Gram entries are dear when n is large
+            kept[n_kept], outside[rows[k]], n_kept = k, 0, n_kept + 1
+    low = high = least
+    for k in range(p):
+        if outside[k] and scores[k] > low:
+            outside[n_outside], n_outside, high = k, n_outside + 1, max(high, scores[k])
+    room = max(int(2 * math.sqrt(p)), 16, n_active // 2) if least > 0 else p
+    while n_outside > room and high - low > 1e-12 * high:  # raise the bar until about `room` rows clear it
+        bar, count = math.sqrt(low) * math.sqrt(high), 0
+        for k in range(n_outside):
+            count += scores[outside[k]] > bar
+        if count < 0.9 * room:
+            high = bar
+        else:
+            low, count = bar, 0
+            for k in range(n_outside):
+                outside[count] = outside[k]
+                count += scores[outside[k]] > bar
+            n_outside = count
+    renewed = np.empty(n_kept + min(n_outside, room), np.int64)
+    for k in range(len(renewed)):
+        renewed[k] = rows[kept[k]] if k < n_kept else outside[k - n_kept]
+    return renewed, kept[:n_kept]
+
+
+@kernel
+def _loss(table: Indices, residuals: Array) -> float:
+    loss = 0.0
+    for i in range(len(residuals)):
+        squares = 0.0
+        for j in range(residuals.shape[1]):
+            squares += residuals[i, j] * residuals[i, j]
+        loss += squares / (2 * table[i % len(table), 1])
+    return loss
+
+
+@kernel
+def relative_gap(at_zero: float, loss: float, penalty: float, aligned: float, excess: float) -> float:
+    """The duality gap over the objective at B = 0. `aligned` is ⟨B, correlations⟩; `excess` their dual norm over λ."""
+    shrink = 1 / max(excess, 1.0)
+    return max((1 - shrink) * (1 - shrink) * loss + penalty - shrink * aligned, 0.0) / at_zero if at_zero else 0.0
+
+
+@entry
+def solve_path(
+    table: Indices, responses: Array, lams: Array, depth: float, tol: float, max_sweeps: int, max_rows: int,
+    warm: bool, coefs: Array,
+) -> tuple[Array, Array, float]:  # fmt: skip
+    """Fill the zeroed `coefs` (len(lams), p, r), starting from coefs[0] if `warm`.
+
+    Returns a certificate for each λ (the arguments of `relative_gap`, then the worst row's distance from optimal), the
+    last correlations, and their largest dual norm. With no λ that is λ_max. It is NaN if the data are not finite, and
+    CROWDED if the work stopped because the set passed `max_rows`.
+    """
+    (r, n), p = responses.shape, table[0, 2]
+    residuals, correlations, scores = np.empty((r, n)), np.empty((r, p)), np.empty(p)
+    certificates, rows, size = np.zeros((len(lams), 6)), np.empty(p if warm else 0, np.int64), 0
+    for k in range(len(rows)):
+        rows[size], active = k, False
+        for i in range(r):
+            active |= coefs[0, k, i] != 0
+        size += active
+    rows, coef = rows[:size], np.empty((r, size))
+    for i in range(r):
+        for k in range(size):
+            coef[i, k] = coefs[0, rows[k], i]
+    atoms, by_gram, at_zero = np.empty((len(table), 0, 0)), False, _loss(table, responses)
+    correlate(table, responses, rows, coef, residuals, correlations)
+    largest = _dual_norms(correlations, depth, scores) if math.isfinite(at_zero) else math.nan
+    # On a tall design, one Gram matrix of every column costs less than checking each λ against X.
+    loss, bar = _loss(table, residuals), -1.0 if 2 * p <= n and p <= 20 * len(lams) else NEAR
+
+    for index in range(len(lams)):
+        lam, inner_tol, budget = lams[index], tol / 2, max_sweeps
+        inside = math.inf if len(rows) else 0.0
+        while math.isfinite(largest):
+            penalty = aligned = outside = 0.0
+            for k in range(len(rows)):
+                penalty += lam * row_norm(coef, k, depth)
+                for i in range(r):
+                    aligned += coef[i, k] * correlations[i, rows[k]]
+                scores[rows[k]] *= -1  # hidden from the search for the worst row outside the set
+            for k in range(p):
+                outside, scores[k] = max(outside, scores[k] / lam - 1 - ROUNDING), abs(scores[k])
+            certificate = at_zero, loss, penalty, aligned, largest / lam, max(inside, outside)
+            for j in range(6):
+                certificates[index, j] = certificate[j]
+            gap = relative_gap(*certificate[:5])
+            settled = outside <= 1e-4 * tol  # a row that should enter does so, even by a whisker
+            if (settled and max(gap, inside) <= tol) or budget <= 0 or inner_tol < 1e-8 * tol:
+                break
+
+            if not settled or inside == math.inf:
+                renewed, kept = _renew(rows, coef, scores, bar * lam, n)
+                if len(renewed) > max_rows:
+                    return certificates, correlations, CROWDED
+                previous, coef = coef, np.zeros((r, len(renewed)))
+                for i in range(r):
+                    for k in range(len(kept)):
+                        coef[i, k] = previous[i, kept[k]]
+                reusable, by_gram = len(kept) * by_gram, len(renewed) <= max(2 * n, 400)
+                if not by_gram:
+                    atoms = scaled_columns(table, renewed, n)
+                elif not reusable == len(rows) == len(renewed):
+                    atoms = grow_grams(table, renewed, atoms, kept[:reusable])
+                rows = renewed
+            elif inside <= tol:  # the rows are near enough, but the gap is not
+                inner_tol /= 10
+            state = np.empty((r, len(rows) if by_gram else n))
+            for i in range(r):
+                root_n = math.sqrt(table[i % len(table), 1])
+                for j in range(state.shape[1]):
+                    state[i, j] = correlations[i, rows[j]] if by_gram else residuals[i, j] / root_n
+            # While the set is still changing, descend no longer than checking every row would take.
+            rough_tol, patience = max(inner_tol, min(0.1 * outside, 0.3)), 3.0 * n * p * (len(table) + r / 8)
+            complete = len(rows) == p and by_gram and index < len(lams) - 1  # then X has no more to tell
+            before = coef.copy()
+            inside, sweeps = descend(atoms, by_gram, state, coef, lam, depth, inner_tol, rough_tol, patience, budget)
+            budget -= sweeps
+            if complete:
+                for i in range(r):
+                    for k in range(p):
+                        loss -= (coef[i, k] - before[i, k]) * (correlations[i, rows[k]] + state[i, k]) / 2
+                        correlations[i, rows[k]] = state[i, k]
+            else:
+                correlate(table, responses, rows, coef, residuals, correlations)
+                loss = _loss(table, residuals)
+            largest = _dual_norms(correlations, depth, scores)
+        if warm and index == 0:
+            for k in range(p):
+                for i in range(r):
+                    coefs[0, k, i] = 0.0
+        for k in range(len(rows)):
+            for i in range(r):
+                coefs[index, rows[k], i] = coef[i, k]
+    return certificates, correlations, largest

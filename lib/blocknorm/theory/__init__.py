@@ -1,0 +1,1 @@
+"""Results that need no simulation: those of the `paper`, and `ours`."""

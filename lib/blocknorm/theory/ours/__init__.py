@@ -1,0 +1,1 @@
+"""Laws, formulas and mended bounds that the paper does not state."""
