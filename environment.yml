@@ -12,10 +12,11 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.4
   - jupyterlab>=4.2
+  - lazy-loader>=0.4
   - llvmlite>=0.44
   - matplotlib-base>=3.9
   - nbclassic>=1.1
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.5
   - nbformat>=5.10
   - numba>=0.61
   - numpy>=2.0
@@ -25,7 +26,7 @@ dependencies:
   - pywavelets>=1.6
   - pyyaml>=6
   - scikit-image>=0.24
-  - scikit-learn>=1.6
+  - scikit-learn>=1.8
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
@@ -35,8 +36,10 @@ dependencies:
   - hatchling>=1.27
   - mpmath>=1.3
   - mypy>=1.15
+  - pandas-stubs>=2.2
   - playwright-python>=1.50
   - pytest>=8
+  - pytest-xdist>=3.6
   - ruff>=0.11
   - pip
   - pip:

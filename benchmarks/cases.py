@@ -1,4 +1,7 @@
-"""The problems of the benchmark. The solver's constants were tuned on TUNED, and never on HELD_OUT."""
+"""The problems of the benchmark.
+
+The solver's constants were tuned on TUNED, and never on HELD_OUT.
+"""
 
 from functools import cached_property
 
@@ -10,12 +13,23 @@ from blocknorm import datasets
 
 
 class Synthetic:
-    """Gaussian columns whose neighbours correlate; a sparse truth that tasks mostly share; noise a third of y."""
+    """Gaussian columns whose neighbours correlate; a sparse truth that tasks mostly
+    share; noise a third of y.
+    """
 
     def __init__(self, n, p, r, designs, correlation, share, order):
-        self.n, self.p, self.r, self.correlation, self.share, self.order = n, p, r, correlation, share, order
+        self.n, self.p, self.r, self.correlation, self.share, self.order = (
+            n,
+            p,
+            r,
+            correlation,
+            share,
+            order,
+        )
         self.shared = designs == "shared"
-        self.name = f"{n}×{p}, r={r}, {designs}, corr {correlation:g}, {share:g} λmax, {order}"
+        self.name = (
+            f"{n}×{p}, r={r}, {designs}, corr {correlation:g}, {share:g} λmax, {order}"
+        )
 
     @cached_property
     def data(self):
@@ -24,11 +38,15 @@ class Synthetic:
         def design():
             white = rng.standard_normal((self.n, self.p))
             white[:, 1:] *= np.sqrt(1 - rho**2)
-            return np.asarray(lfilter([1], [1, -rho], white) if rho else white, order=self.order)
+            return np.asarray(
+                lfilter([1], [1, -rho], white) if rho else white, order=self.order
+            )
 
         rows = rng.choice(self.p, min(self.n // 10, self.p // 10, 100), replace=False)
         truth = np.zeros((self.p, self.r))
-        truth[rows] = rng.standard_normal((len(rows), self.r)) * (rng.random((len(rows), self.r)) < 0.8)
+        truth[rows] = rng.standard_normal((len(rows), self.r)) * (
+            rng.random((len(rows), self.r)) < 0.8
+        )
         X = [design()] * self.r if self.shared else [design() for _ in range(self.r)]
         y = np.column_stack([x @ beta for x, beta in zip(X, truth.T, strict=True)])
         y += y.std() / 3 * rng.standard_normal(y.shape)
@@ -36,7 +54,9 @@ class Synthetic:
 
 
 class Real:
-    """A classification data set in its own units, with a centred 0/1 response for each class."""
+    """A classification data set in its own units, with a centred 0/1 response for each
+    class.
+    """
 
     shared = True
 
@@ -48,12 +68,17 @@ class Real:
         if self.source == "Khan":
             X, labels = (np.asarray(part) for part in datasets.khan()[:2])
         else:
-            X, labels = getattr(sklearn_data, f"load_{self.source.replace(' ', '_')}")(return_X_y=True)
+            X, labels = getattr(sklearn_data, f"load_{self.source.replace(' ', '_')}")(
+                return_X_y=True
+            )
         y = (labels[:, None] == np.unique(labels)).astype(float)
         return np.ascontiguousarray(X, dtype=float), y - y.mean(axis=0)
 
 
-PAPER = [Synthetic(130, 128, 2, "separate", 0, 0.1, "C"), Synthetic(600, 512, 2, "separate", 0, 0.1, "C")]
+PAPER = [
+    Synthetic(130, 128, 2, "separate", 0, 0.1, "C"),
+    Synthetic(600, 512, 2, "separate", 0, 0.1, "C"),
+]
 TUNED = [
     *PAPER,
     Synthetic(200, 2000, 1, "shared", 0.6, 0.01, "F"),
@@ -85,7 +110,10 @@ PATHS = [  # down to `share`; the first three were tuned on
     Synthetic(500, 5000, 4, "shared", 0.95, 0.05, "F"),
     Real("digits", 0.01),
 ]
-EASY = [Synthetic(2000, 50000, r, "shared", 0, 0.5, order) for r, order in ((1, "C"), (2, "F"), (10, "C"))]
+EASY = [
+    Synthetic(2000, 50000, r, "shared", 0, 0.5, order)
+    for r, order in ((1, "C"), (2, "F"), (10, "C"))
+]
 
 
 def held_out(case):

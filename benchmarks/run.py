@@ -1,6 +1,10 @@
-"""Time blocknorm beside its peers, and print Markdown tables. docs/benchmarks.md gives the method."""
+"""Time blocknorm beside its peers, and print Markdown tables.
+
+docs/benchmarks.md gives the method.
+"""
 
 import argparse
+import sys
 
 import cases
 import numpy as np
@@ -11,7 +15,14 @@ from threadpoolctl import threadpool_limits
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(solves.spams, solves.cvxpy, solves.lasso, solves.path, solves.cv, solves.floor),
+        *(
+            solves.spams,
+            solves.cvxpy,
+            solves.lasso,
+            solves.path,
+            solves.cv,
+            solves.floor,
+        ),
         *(system.engines, system.cores, system.start, system.memory, system.reports),
     )
 }
@@ -20,7 +31,11 @@ SECTIONS = {
 def text(value):
     if isinstance(value, bool):
         return "yes" if value else ""
-    return (f"{value:,.0f}" if value >= 100 else f"{value:.3g}") if isinstance(value, float) else str(value)
+    return (
+        (f"{value:,.0f}" if value >= 100 else f"{value:.3g}")
+        if isinstance(value, float)
+        else str(value)
+    )
 
 
 def show(rows):
@@ -29,28 +44,50 @@ def show(rows):
         if "ratio" in row:
             bound = row.pop("bound", False)
             ratios.setdefault(row.get("held out"), []).append(row["ratio"])
-            row["ratio"], bounded = "> " * bound + text(row["ratio"]) + "×", bounded or bound
+            row["ratio"], bounded = (
+                "> " * bound + text(row["ratio"]) + "×",
+                bounded or bound,
+            )
         if index == 0:
             print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
         print("| " + " | ".join(map(text, row.values())) + " |", flush=True)
     if True in ratios:
         every = sum(ratios.values(), [])
-        mean, held = (text(float(np.exp(np.log(part).mean()))) for part in (every, ratios[True]))
-        print(f"\nGeometric mean: {'over ' * bounded}{mean}×, and {held}× on the held-out cases.")
+        mean, held = (
+            text(float(np.exp(np.log(part).mean()))) for part in (every, ratios[True])
+        )
+        print(
+            f"\nGeometric mean: {'over ' * bounded}{mean}×, "
+            f"and {held}× on the held-out cases."
+        )
 
 
 def main():
+    sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack Greek
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; all by default")
-    parser.add_argument("--case", default="", help="only the cases whose name contains this")
-    parser.add_argument("--tuning", action="store_true", help="leave out the held-out cases")
+    parser.add_argument(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help=f"any of {', '.join(SECTIONS)}; all by default",
+    )
+    parser.add_argument(
+        "--case", default="", help="only the cases whose name contains this"
+    )
+    parser.add_argument(
+        "--tuning", action="store_true", help="leave out the held-out cases"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"unknown sections: {', '.join(unknown)}")
 
     def chosen(every):
-        named = [case for case in every if arguments.case in case.name]
-        return [case for case in named if not (arguments.tuning and cases.held_out(case))]
+        """The cases to run. Each one's data is kept until it is done."""
+        for case in every:
+            left_out = arguments.tuning and cases.held_out(case)
+            if arguments.case in case.name and not left_out:
+                yield case
+                vars(case).pop("data", None)
 
     with threadpool_limits(1):
         for name in arguments.sections or SECTIONS:

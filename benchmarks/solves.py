@@ -9,18 +9,34 @@ from measure import GAP, at_loosest_setting, duality_gap, fastest, seconds, task
 
 import blocknorm as bn
 
-LIMIT = 20  # seconds for one run of a peer, unless that is too short to judge the 30× target
+# Seconds for one run of a peer, unless that is too short to judge the 30× target.
+LIMIT = 20
 
 
 def one_pass(X, y):
-    """The time of XᵀY, the least that any solver must do, in whichever order of factors is faster."""
+    """The time of XᵀY, the least that any solver must do, in whichever order of factors
+    is faster.
+    """
     pairs = tasks(X, y) if isinstance(X, list) else [(X, y)]
-    return min(seconds(lambda: [x.T @ b for x, b in pairs]), seconds(lambda: [b.T @ x for x, b in pairs]))
+    return min(
+        seconds(lambda: [x.T @ b for x, b in pairs]),
+        seconds(lambda: [b.T @ x for x, b in pairs]),
+    )
 
 
 def row(case, penalty, ours, peer):
-    more = {"held out": cases.held_out(case), "ours, ms": 1000 * ours, "fastest peer": peer.name}
-    return {"case": case.name, "penalty": penalty, **more, "ratio": peer.seconds / ours, "bound": peer.lower_bound}
+    more = {
+        "held out": cases.held_out(case),
+        "ours, ms": 1000 * ours,
+        "fastest peer": peer.name,
+    }
+    return {
+        "case": case.name,
+        "penalty": penalty,
+        **more,
+        "ratio": peer.seconds / ours,
+        "bound": peer.lower_bound,
+    }
 
 
 def compare(case, penalty, rivals, enough):
@@ -33,10 +49,12 @@ def compare(case, penalty, rivals, enough):
 
     assert accurate(bn.solve(X, y, lam, penalty).coef)
     ours = seconds(lambda: bn.solve(X, y, lam, penalty))
-    peer = fastest(rivals(X, y, lam, penalty), accurate, np.clip(enough * ours, 2, max(LIMIT, 32 * ours)))
-    result = row(case, penalty, ours, peer) | {"passes": ours / one_pass(X, y)}
-    del case.data
-    return result
+    peer = fastest(
+        rivals(X, y, lam, penalty),
+        accurate,
+        np.clip(enough * ours, 2, max(LIMIT, 32 * ours)),
+    )
+    return row(case, penalty, ours, peer) | {"passes": ours / one_pass(X, y)}
 
 
 def spams(chosen):
@@ -55,16 +73,25 @@ def cvxpy(chosen):
 def lasso(chosen):
     """`l1` and `l2` against scikit-learn, celer and skglm"""
     X, y = cases.PATHS[3].data
-    with warnings.catch_warnings(action="ignore"):  # skglm compiles here, before the clock starts
-        for penalty, order, layout in ((a, b, c) for a in ("l1", "l2") for b in "CF" for c in (y, y[:, :1])):
-            peers.with_lasso_packages(np.asarray(X, order=order), layout, 0.01, penalty)["skglm"](1e-10)
+    # skglm compiles here, before the clock starts.
+    with warnings.catch_warnings(action="ignore"):
+        for penalty, order, layout in (
+            (a, b, c) for a in ("l1", "l2") for b in "CF" for c in (y, y[:, :1])
+        ):
+            peers.with_lasso_packages(
+                np.asarray(X, order=order), layout, 0.01, penalty
+            )["skglm"](1e-10)
     for case in chosen(cases.TUNED + cases.HELD_OUT):
-        for penalty in ["l1", "l2"] if case.shared and case.data[1].shape[1] > 1 else ["l1"]:
+        for penalty in (
+            ["l1", "l2"] if case.shared and case.data[1].shape[1] > 1 else ["l1"]
+        ):
             yield compare(case, penalty, peers.with_lasso_packages, 100)
 
 
 def _path_problems(chosen):
-    """Each case as a Lasso for its first response and, if it has more, as a multi-task Lasso."""
+    """Each case as a Lasso for its first response and, if it has more, as a multi-task
+    Lasso.
+    """
     for case in chosen(cases.PATHS):
         X, y = case.data
         for penalty, responses in [("l1", y[:, :1].copy()), ("l2", y)][: y.shape[1]]:
@@ -73,7 +100,9 @@ def _path_problems(chosen):
 
 def _along_path(X, y, penalty, share):
     lams = bn.lambda_max(X, y, penalty) * np.geomspace(1, share, 100)
-    return lams, lambda coefs: all(duality_gap(X, y, lam, penalty, coefs[i]) <= GAP for i, lam in enumerate(lams))
+    return lams, lambda coefs: all(
+        duality_gap(X, y, lam, penalty, coefs[i]) <= GAP for i, lam in enumerate(lams)
+    )
 
 
 def path(chosen):
@@ -81,8 +110,15 @@ def path(chosen):
     for case, X, y, penalty in _path_problems(chosen):
         lams, accurate = _along_path(X, y, penalty, case.share)
         assert accurate(bn.path(X, y, lams, penalty).coefs)
-        ours = seconds(lambda X=X, y=y, lams=lams, penalty=penalty: bn.path(X, y, lams, penalty))
-        yield row(case, penalty, ours, fastest(peers.paths(X, y, lams, penalty), accurate, LIMIT))
+        ours = seconds(
+            lambda X=X, y=y, lams=lams, penalty=penalty: bn.path(X, y, lams, penalty)
+        )
+        yield row(
+            case,
+            penalty,
+            ours,
+            fastest(peers.paths(X, y, lams, penalty), accurate, LIMIT),
+        )
 
 
 def cv(chosen):
@@ -93,12 +129,19 @@ def cv(chosen):
         model = bn.BlockLassoCV(penalty, alphas=lams, cv=5)
         ours, timings = seconds(lambda model=model, X=X, y=y: model.fit(X, y)), []
         for name, solver in peers.cross_validators(X, y, lams, penalty).items():
-            # Folds keep no coefficients to check, so a peer gets the tolerance that its path on all rows needs.
-            needed = at_loosest_setting(name, peers.paths(*centred, lams, penalty)[name], accurate, LIMIT / 2)
+            # Folds keep no coefficients to check, so a peer gets the tolerance that its
+            # path on all rows needs.
+            needed = at_loosest_setting(
+                name, peers.paths(*centred, lams, penalty)[name], accurate, LIMIT / 2
+            )
             if needed.seconds >= LIMIT / 2:
                 timings.append(needed)
             else:
-                timings.append(at_loosest_setting(name, solver, lambda _: True, LIMIT, [needed.tol]))
+                timings.append(
+                    at_loosest_setting(
+                        name, solver, lambda _: True, LIMIT, [needed.tol]
+                    )
+                )
         yield row(case, penalty, ours, min(timings))
 
 
@@ -108,6 +151,12 @@ def floor(chosen):
         X, y = case.data
         for penalty in bn.PENALTIES if case.r > 1 else ["l1"]:
             lam = case.share * bn.lambda_max(X, y, penalty)
-            ours = seconds(lambda X=X, y=y, lam=lam, penalty=penalty: bn.solve(X, y, lam, penalty))
-            yield {"case": case.name, "penalty": penalty, "ours, ms": 1000 * ours, "passes": ours / one_pass(X, y)}
-        del case.data
+            ours = seconds(
+                lambda X=X, y=y, lam=lam, penalty=penalty: bn.solve(X, y, lam, penalty)
+            )
+            yield {
+                "case": case.name,
+                "penalty": penalty,
+                "ours, ms": 1000 * ours,
+                "passes": ours / one_pass(X, y),
+            }

@@ -1,10 +1,13 @@
-"""Everything but the peers: the engines, two cores, start-up, memory, scaling and the reports."""
+"""Everything but the peers: the engines, two cores, start-up, memory, scaling and the
+reports.
+"""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import cases
@@ -15,12 +18,21 @@ import blocknorm as bn
 
 
 def engines(_):
-    """The exact engine against the full one, at equal standard error (p = 512, s = 51, θ = 1)"""
+    """The exact engine against the full one, at equal standard error (p = 512, s = 51,
+    θ = 1)
+    """
     for overlap in (0.1, 0.7, 1):
         model, costs = bn.Model(p=512, s=51, overlap=overlap, sigma=0.01), {}
         for engine, trials in (("exact", 2000), ("full", 400)):
             start = time.perf_counter()
-            found = bn.simulate(model, round(bn.threshold(model)), 0.1, trials=trials, engine=engine, n_jobs=1)
+            found = bn.simulate(
+                model,
+                round(bn.threshold(model)),
+                0.1,
+                trials=trials,
+                engine=engine,
+                n_jobs=1,
+            )
             costs[engine] = (time.perf_counter() - start) * (found.stderr / 0.01) ** 2
         times = {f"{engine}, s to reach 0.01": cost for engine, cost in costs.items()}
         yield {"overlap": overlap, **times, "ratio": costs["full"] / costs["exact"]}
@@ -28,35 +40,58 @@ def engines(_):
 
 def cores(_):
     """A sweep on two cores against one"""
-    for engine, p, trials in (("exact", 128, 10000), ("exact", 512, 2000), ("full", 128, 1000)):
+    for engine, p, trials in (
+        ("exact", 128, 10000),
+        ("exact", 512, 2000),
+        ("full", 128, 1000),
+    ):
         model = bn.Model(p=p, s=round(p / 10), overlap=0.7, sigma=0.01)
-        ns, options = np.round(bn.threshold(model) * np.linspace(0.7, 1.4, 8)), {"engine": engine, "progress": False}
-        one, two = (
-            seconds(lambda a=(model, ns, 0.1), b=options | {"trials": trials, "n_jobs": jobs}: bn.sweep(*a, **b))
-            for jobs in (1, 2)
+        ns = np.round(bn.threshold(model) * np.linspace(0.7, 1.4, 8))
+        sweep = partial(
+            bn.sweep, model, ns, 0.1, trials=trials, engine=engine, progress=False
         )
-        yield {"engine": engine, "p": p, "one core, s": one, "two cores, s": two, "ratio": one / two}
+        one = seconds(partial(sweep, n_jobs=1))
+        two = seconds(partial(sweep, n_jobs=2))
+        yield {
+            "engine": engine,
+            "p": p,
+            "one core, s": one,
+            "two cores, s": two,
+            "ratio": one / two,
+        }
 
 
 def start(_):
     """`import blocknorm` and a first solve, in a new process"""
-    program = "import blocknorm as bn; bn.solve([[1.0, 2.0], [3.0, 5.0]], [1.0, 2.0], 0.1)"
+    program = (
+        "import blocknorm as bn; bn.solve([[1.0, 2.0], [3.0, 5.0]], [1.0, 2.0], 0.1)"
+    )
     with tempfile.TemporaryDirectory() as cache:
         for when in ("the first time ever", "later"):
             environment = os.environ | {"NUMBA_CACHE_DIR": cache}
             elapsed = seconds(
-                lambda env=environment: subprocess.run([sys.executable, "-c", program], env=env, check=True)
+                lambda env=environment: subprocess.run(
+                    [sys.executable, "-c", program], env=env, check=True
+                )
             )
             yield {"when": when, "seconds": elapsed}
 
 
 def _resident(field):
-    (line,) = [line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith(field)]
+    (line,) = [
+        line
+        for line in Path("/proc/self/status").read_text().splitlines()
+        if line.startswith(field)
+    ]
     return 1024 * int(line.split()[1])
 
 
 def _footprint(case, penalty):
-    """Time and peak memory of one solve in a new process, whose allocator has nothing to reuse. Linux only."""
+    """Time and peak memory of one solve in a new process, whose allocator has nothing
+    to reuse.
+
+    Linux only.
+    """
     X, y = cases.Synthetic(*case).data
     lam = case[5] * bn.lambda_max(X, y, penalty)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
@@ -75,14 +110,29 @@ def memory(_):
         (2000, 50000, 10, "shared", 0, 0.03, "F"),
     ]:
         program = f"import system; system._footprint({case}, 'linf')"
-        printed = subprocess.check_output([sys.executable, "-c", program], cwd=Path(__file__).parent)
+        printed = subprocess.check_output(
+            [sys.executable, "-c", program], cwd=Path(__file__).parent
+        )
         elapsed, size, extra = map(float, printed.split())
-        sizes = {"X, MB": size / 1e6, "extra, MB": extra / 1e6, "extra / X": extra / size}
+        sizes = {
+            "X, MB": size / 1e6,
+            "extra, MB": extra / 1e6,
+            "extra / X": extra / size,
+        }
         yield {"case": cases.Synthetic(*case).name, "ours, ms": 1000 * elapsed, **sizes}
 
 
 def reports(_):
     """`blocknorm report`: every notebook, full profile"""
     with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("blocknorm"), "report", "--out", folder]
-        yield {"seconds": seconds(lambda: subprocess.run(command, check=True, capture_output=True))}
+        command = [
+            Path(sys.executable).with_name("blocknorm"),
+            "report",
+            "--out",
+            folder,
+        ]
+        yield {
+            "seconds": seconds(
+                lambda: subprocess.run(command, check=True, capture_output=True)
+            )
+        }

@@ -2,23 +2,35 @@ import json
 from dataclasses import asdict
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import blocknorm as bn
-from blocknorm.claims.checking import table
+from blocknorm.claims import ledger
+from blocknorm.claims.claim import html_row
 
 
 def check(**options):
     return bn.check(
-        "id", "<b>$text$", **{"source": "ours", "predicted": 1, "measured": 1, "allowance": (0, 2)} | options
+        "id",
+        "<b>$text$",
+        **{"source": "ours", "predicted": 1, "measured": 1, "allowance": (0, 2)}
+        | options,
     )
 
 
 @pytest.mark.parametrize(
     "interval, verdict",
-    [((0, 2), "holds"), ((1, 3), "inconclusive"), ((2, 3), "inconclusive"), ((-np.inf, np.inf), "inconclusive"),
-     ((2.1, 3), "fails"), ((-np.inf, -1), "fails"), (None, "holds")],
-)  # fmt: skip
+    [
+        ((0, 2), "holds"),
+        ((1, 3), "inconclusive"),
+        ((2, 3), "inconclusive"),
+        ((-np.inf, np.inf), "inconclusive"),
+        ((2.1, 3), "fails"),
+        ((-np.inf, -1), "fails"),
+        (None, "holds"),
+    ],
+)
 def test_verdicts(interval, verdict):
     claim = check(interval=interval)
     assert claim.verdict == verdict and json.dumps(asdict(claim), allow_nan=False)
@@ -33,21 +45,95 @@ def test_the_worst_point_decides_and_is_recorded():
 
 def test_a_broken_assumption_is_named_and_text_stays_text():
     claim = check(measured=np.nan, unless="γ < 0")
-    assert (claim.verdict, claim.reason, claim.measured) == ("not applicable", "γ < 0", None)
-    assert "&lt;b&gt;$text$" in table([asdict(claim)]) and "γ &lt; 0" in table([asdict(claim)])
+    assert (claim.verdict, claim.reason, claim.measured) == (
+        "not applicable",
+        "γ < 0",
+        None,
+    )
+    assert "&lt;b&gt;$text$" in html_row(claim) and "γ &lt; 0" in html_row(claim)
 
 
 @pytest.mark.parametrize(
-    "options", [{"measured": np.nan}, {"measured": []}, {"interval": (2, 1)}, {"source": "me"}, {"unless": True}]
+    "options",
+    [
+        {"measured": np.nan},
+        {"measured": []},
+        {"interval": (2, 1)},
+        {"source": "me"},
+        {"unless": True},
+    ],
 )
 def test_a_malformed_claim_cannot_hold(options):
     with pytest.raises(ValueError):
         check(**options)
 
 
-def test_evidence():
-    assert bn.frequency(np.zeros(100))["interval"][0] == pytest.approx((0, 1 - 5e-6**0.01))
-    assert bn.frequency(*np.zeros((5, 100)))["interval"][0][1] == pytest.approx(1 - 1e-6**0.01)
-    sample = np.random.default_rng(0).lognormal(size=500)
-    slope = bn.exponent(sample, sample / 10, 100)
-    assert slope["measured"] == pytest.approx(-0.5) and -0.7 < slope["interval"][0] < -0.5 < slope["interval"][1] < -0.3
+def test_an_endless_interval_is_shown_as_one():
+    claim = check(interval=(-np.inf, np.inf))
+    assert "[-inf, inf]" in repr(claim) and "[-∞, ∞]" in html_row(claim)
+
+
+MODEL = bn.Model(p=64, s=4)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: bn.simulate(MODEL, 25, 0.2, trials=50),
+        lambda: bn.sample_size(MODEL, 0.2, trials=50),
+        lambda: bn.frequency([0, 1, 1] * 20),
+        lambda: bn.median(range(50)),
+        lambda: bn.exponent(range(50, 100), range(100, 150), 2),
+        lambda: bn.Estimate(1.0, 0.5, 1.5),
+    ],
+)
+def test_an_estimate_of_any_kind_is_taken_whole(make):
+    found = make()
+    assert isinstance(found, bn.Estimate) and found.low < found.value < found.high
+    options = {"source": "ours", "predicted": None, "allowance": (0, np.inf)}
+    claim = bn.check("id", "text", measured=found, **options)
+    assert (claim.measured, claim.interval) == (found.value, [found.low, found.high])
+    assert bn.check("id", "text", **found, **options) == claim
+
+
+def test_lists_and_tables_of_estimates_are_taken_whole():
+    each = [bn.simulate(MODEL, n, 0.2, trials=100) for n in (60, 15)]
+    sweep = bn.sweep(MODEL, [60, 15], 0.2, trials=100)
+    at_once = bn.frequency(*(found.values for found in each), error=0.1)
+    for whole in (each, sweep, at_once):
+        claim = check(measured=whole, allowance=(0.5, 1))
+        assert (claim.verdict, claim.interval) == ("fails", list(each[1].interval))
+
+    plan = bn.plan(MODEL, penalties="l1", trials=100)
+    assert check(measured=plan).interval == [plan.low[0], plan.high[0]]
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ({"measured": bn.Estimate(1.0, 0.0, 2.0), "interval": (0, 2)}, "its own"),
+        ({"measured": [1, 1, 1], "allowance": [(0, 2)] * 2}, "numbers of points"),
+        ({"allowance": 2}, "allowance must be"),
+        ({"interval": (0, 1, 1, 2)}, "interval must be"),
+        ({"measured": pd.DataFrame({"y": [1], "low": 0, "high": 2})}, "Estimate"),
+    ],
+)
+def test_a_mistake_names_the_claim_and_the_cause(options, cause):
+    with pytest.raises(ValueError, match=f"claim 'id'.*{cause}"):
+        check(**options)
+
+
+@pytest.mark.parametrize(
+    "intervals, verdict",
+    [
+        ([(3, 4), (1, 1)], "fails"),
+        ([(1, 1), (3, 4), (1, 3)], "fails"),
+        ([(1, 3), (1, 1)], "inconclusive"),
+        ([(1, 1), (1, 1)], "holds"),
+    ],
+)
+def test_checking_again_cannot_hide_a_verdict(intervals, verdict):
+    ledger.clear()
+    for interval in intervals:
+        check(interval=interval)
+    assert [claim.verdict for claim in ledger.standing()] == [verdict]

@@ -9,7 +9,12 @@ ROW = np.array([3.0, -1.0, 2.0])
 
 @pytest.mark.parametrize(
     "penalty, norm, dual",
-    [("linf", 3, 6), ("l1", 6, 3), ("l2", 14**0.5, 14**0.5), (bn.Dirty(0.4), 0.4 * (3 + 2 + 0.5), 7.5)],
+    [
+        ("linf", 3, 6),
+        ("l1", 6, 3),
+        ("l2", 14**0.5, 14**0.5),
+        (bn.Dirty(0.4), 0.4 * (3 + 2 + 0.5), 7.5),
+    ],
 )
 def test_norms_of_a_known_row(penalty, norm, dual):
     assert read_penalty(penalty, 3).norm(ROW) == pytest.approx(norm)
@@ -18,10 +23,18 @@ def test_norms_of_a_known_row(penalty, norm, dual):
 
 def test_both_sign_rules():
     fit = bn.solve(np.eye(2), [[3.0, -2.9, 1.0], [0.1, 0.0, 0.0]], 0.25)
-    assert fit.signed_support().tolist() == fit.signed_support("dual").tolist() == [[1, -1, 0], [0, 0, 0]]
+    assert (
+        fit.signed_support().tolist()
+        == fit.signed_support("dual").tolist()
+        == [[1, -1, 0], [0, 0, 0]]
+    )
     assert fit.signed_support("primal").tolist() == [[1, -1, 1], [0, 0, 0]]
-    assert fit.recovers([[1, -1, 0], [0, 0, 0]]) and not fit.recovers([[1, 1, 0], [0, 0, 0]])
-    assert fit.recovers([[0, 0, 5], [0, 0, 0]], "union") and not fit.recovers(np.ones((2, 3)), "union")
+    assert fit.recovers([[1, -1, 0], [0, 0, 0]]) and not fit.recovers(
+        [[1, 1, 0], [0, 0, 0]]
+    )
+    assert fit.recovers([[0, 0, 5], [0, 0, 0]], "union") and not fit.recovers(
+        np.ones((2, 3)), "union"
+    )
 
 
 def test_questions_without_an_answer():

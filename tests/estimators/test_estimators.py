@@ -15,7 +15,10 @@ from sklearn import model_selection as splitting
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency, check_estimator
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    check_estimator,
+)
 
 import blocknorm as bn
 
@@ -34,7 +37,11 @@ def long_table(seed=0, sizes=(30, 12, 21), p=6):
 def shared(n=40, p=8):
     rng = np.random.default_rng(1)
     X = rng.normal(1, 1, (n, p))
-    return X, X[:, :3] @ rng.normal(size=(3, 3)) + rng.normal(2, 1, (n, 3)), rng.uniform(0, 3, n)
+    return (
+        X,
+        X[:, :3] @ rng.normal(size=(3, 3)) + rng.normal(2, 1, (n, 3)),
+        rng.uniform(0, 3, n),
+    )
 
 
 def assert_optimal(model, X, y, task, weights=None):
@@ -44,10 +51,21 @@ def assert_optimal(model, X, y, task, weights=None):
     B, offsets, loss = cp.Variable((r, p)), cp.Variable(r), 0
     for i, label in enumerate(model.tasks_):
         own = task == label
-        total = weights[own].sum() if model.task_weight == "equal" else weights.sum() / r
-        loss += weights[own] @ (y[own] - X[own] @ B[i] - model.fit_intercept * offsets[i]) ** 2 / (2 * total)
+        total = (
+            weights[own].sum() if model.task_weight == "equal" else weights.sum() / r
+        )
+        loss += (
+            weights[own]
+            @ (y[own] - X[own] @ B[i] - model.fit_intercept * offsets[i]) ** 2
+            / (2 * total)
+        )
     if model.penalty == "dirty":  # for r = 3
-        norms = cp.hstack([cp.dotsort(cp.abs(B[:, k]), np.array([1, 3**0.5 - 1]) / 3**0.5) for k in range(p)])
+        norms = cp.hstack(
+            [
+                cp.dotsort(cp.abs(B[:, k]), np.array([1, 3**0.5 - 1]) / 3**0.5)
+                for k in range(p)
+            ]
+        )
     else:
         norms = cp.norm(B, {"l1": 1, "l2": 2, "linf": "inf"}[model.penalty], axis=0)
     costs = np.ones(p) if model.penalty_weights is None else model.penalty_weights
@@ -58,7 +76,9 @@ def assert_optimal(model, X, y, task, weights=None):
 
 
 @each_penalty
-@pytest.mark.parametrize("model", [bn.BlockLasso(), bn.BlockLassoCV(alphas=5, cv=3)], ids=["plain", "cv"])
+@pytest.mark.parametrize(
+    "model", [bn.BlockLasso(), bn.BlockLassoCV(alphas=5, cv=3)], ids=["plain", "cv"]
+)
 def test_passes_scikit_learns_checks(model, penalty):
     model = clone(model).set_params(penalty=penalty)
     check_estimator(model, on_skip=None)
@@ -66,7 +86,10 @@ def test_passes_scikit_learns_checks(model, penalty):
 
 
 @pytest.mark.parametrize("intercept", [True, False])
-@pytest.mark.parametrize(("penalty", "peer"), [("l1", linear_model.Lasso), ("l2", linear_model.MultiTaskLasso)])
+@pytest.mark.parametrize(
+    ("penalty", "peer"),
+    [("l1", linear_model.Lasso), ("l2", linear_model.MultiTaskLasso)],
+)
 def test_matches_scikit_learn(penalty, peer, intercept):
     X, Y, _ = shared()
     ours = bn.BlockLasso(0.2, penalty, fit_intercept=intercept).fit(X, Y)
@@ -91,16 +114,27 @@ def test_cross_validation_matches_scikit_learn_also_with_sample_weights():
 @pytest.mark.parametrize("seed", range(4))
 def test_weights_of_every_kind_reach_cvxpys_minimum(penalty, seed):
     (X, y, task), rng = long_table(seed), np.random.default_rng(seed)
-    X[:, 3], X[task == "b", 2] = 2 * X[:, 2], 0.1  # unpenalised columns that repeat, or are constant in a task
+    # Unpenalised columns that repeat, or are constant in a task.
+    X[:, 3], X[task == "b", 2] = (
+        2 * X[:, 2],
+        0.1,
+    )
     weights = rng.integers(0, 4, len(y)) * 0.3
-    model = bn.BlockLasso(0.3, penalty, penalty_weights=np.array([0.5, 2, 0, 0, 1, 3]), fit_intercept=seed < 2)
+    model = bn.BlockLasso(
+        0.3,
+        penalty,
+        penalty_weights=np.array([0.5, 2, 0, 0, 1, 3]),
+        fit_intercept=seed < 2,
+    )
     model.set_params(task_weight=("rows", "equal")[seed % 2]).fit(X, y, weights, task)
     assert_optimal(model, X, y, task, weights)
 
 
 def test_equal_task_weight_is_the_loss_of_solve():
     X, y, task = long_table()
-    model = bn.BlockLasso(0.3, fit_intercept=False, task_weight="equal").fit(X, y, task=task)
+    model = bn.BlockLasso(0.3, fit_intercept=False, task_weight="equal").fit(
+        X, y, task=task
+    )
     fit = bn.solve([X[task == t] for t in "abc"], [y[task == t] for t in "abc"], 0.3)
     assert_allclose(model.coef_, fit.coef.T, atol=1e-7)
 
@@ -108,12 +142,20 @@ def test_equal_task_weight_is_the_loss_of_solve():
 def test_a_tiny_tasks_noise_does_not_drive_selection():
     X, y, task = long_table(sizes=(300, 300, 4), p=40)
     y[task == "c"] += [9, -9, 9, -9]
-    by_rows, equal = (bn.BlockLasso(0.6, task_weight=way).fit(X, y, task=task) for way in ("rows", "equal"))
-    assert np.flatnonzero(by_rows.support_).tolist() == [0, 1] and equal.support_.sum() > 2
+    by_rows, equal = (
+        bn.BlockLasso(0.6, task_weight=way).fit(X, y, task=task)
+        for way in ("rows", "equal")
+    )
+    assert (
+        np.flatnonzero(by_rows.support_).tolist() == [0, 1] and equal.support_.sum() > 2
+    )
 
 
 @each_penalty
-@pytest.mark.parametrize("kind", ["integers", "float32", "constant", "flat response", "scales", "twins", "wide"])
+@pytest.mark.parametrize(
+    "kind",
+    ["integers", "float32", "constant", "flat response", "scales", "twins", "wide"],
+)
 def test_awkward_inputs(kind, penalty):
     X, y, task = long_table(p=150 if kind == "wide" else 6)
     if kind == "integers":
@@ -129,11 +171,16 @@ def test_awkward_inputs(kind, penalty):
         X *= [1e3, 1e-2, 1, 1e3, 1e-2, 1]
     elif kind == "twins":
         X[:, 2] = X[:, 0] + 1e-7 * X[:, 2]
-    model = bn.BlockLasso(0.005 if kind == "scales" else 0.1, penalty).fit(X, y, task=task)
+    model = bn.BlockLasso(0.005 if kind == "scales" else 0.1, penalty).fit(
+        X, y, task=task
+    )
     assert_optimal(model, X, y, task)
     assert kind != "constant" or not (model.support_[2] or model.coef_[0, 0])
     assert kind != "flat response" or not model.coef_[1].any()
-    assert bn.BlockLassoCV(penalty, alphas=15).fit(X, y, task=task).score(X, y, task=task) > 0.6
+    assert (
+        bn.BlockLassoCV(penalty, alphas=15).fit(X, y, task=task).score(X, y, task=task)
+        > 0.6
+    )
 
 
 def test_the_grid_reaches_columns_in_small_units():
@@ -146,7 +193,9 @@ def test_a_response_that_is_constant_overall_or_in_a_fold():
     X, y = shared()[0], np.full(40, 0.1)
     assert (bn.BlockLassoCV().fit(X, y).predict(X) == 0.1).all()
     y[:8] = X[:8, 0]
-    assert_allclose(bn.BlockLassoCV().fit(X, y).mse_path_[:, 0], np.mean((y[:8] - 0.1) ** 2))
+    assert_allclose(
+        bn.BlockLassoCV().fit(X, y).mse_path_[:, 0], np.mean((y[:8] - 0.1) ** 2)
+    )
 
 
 @pytest.mark.parametrize("intercept", [True, False])
@@ -154,13 +203,21 @@ def test_a_read_only_memory_map_with_several_jobs(tmp_path, intercept):
     X, Y, _ = shared()
     np.save(tmp_path / "X.npy", np.asfortranarray(X))
     model = bn.BlockLassoCV(fit_intercept=intercept)
-    mapped = clone(model).set_params(n_jobs=2).fit(np.load(tmp_path / "X.npy", mmap_mode="r"), Y)
+    mapped = (
+        clone(model)
+        .set_params(n_jobs=2)
+        .fit(np.load(tmp_path / "X.npy", mmap_mode="r"), Y)
+    )
     assert_allclose(mapped.mse_path_, model.fit(X, Y).mse_path_, rtol=1e-6)
 
 
 @pytest.mark.parametrize(
     ("model", "copies"),
-    [(bn.BlockLasso(0.5, fit_intercept=False), 0), (bn.BlockLasso(0.5), 1), (bn.BlockLassoCV(alphas=3, eps=0.5), 1)],
+    [
+        (bn.BlockLasso(0.5, fit_intercept=False), 0),
+        (bn.BlockLasso(0.5), 1),
+        (bn.BlockLassoCV(alphas=3, eps=0.5), 1),
+    ],
 )
 def test_copies_of_the_design(model, copies):
     X, Y, _ = shared(1000, 2000)
@@ -176,34 +233,58 @@ def test_copies_of_the_design(model, copies):
 def test_warm_starts_survive_new_data_and_parameters(penalty):
     model = bn.BlockLasso(0.01, warm_start=True)
     X, y, task = long_table()
-    steps = [(X, y, task), (X * [0, 1, 1, 1, 1, 1], y, task), long_table(1, (9, 9)), long_table(2, p=4), (X, y, None)]
+    steps = [
+        (X, y, task),
+        (X * [0, 1, 1, 1, 1, 1], y, task),
+        long_table(1, (9, 9)),
+        long_table(2, p=4),
+        (X, y, None),
+    ]
     for X, y, task in steps:
-        warm = model.fit(X, y, task=task).set_params(penalty=penalty, alpha=2 * model.alpha).fit(X, y, task=task)
+        warm = (
+            model.fit(X, y, task=task)
+            .set_params(penalty=penalty, alpha=2 * model.alpha)
+            .fit(X, y, task=task)
+        )
         assert_allclose(warm.coef_, clone(model).fit(X, y, task=task).coef_, atol=1e-6)
 
 
 def test_a_warm_start_is_used():
     X, Y, _ = shared(20, 60)
-    model = bn.BlockLasso(0.01, warm_start=True, tol=1e-11).fit(X, Y).set_params(max_sweeps=1, tol=1e-8)
+    model = (
+        bn.BlockLasso(0.01, warm_start=True, tol=1e-11)
+        .fit(X, Y)
+        .set_params(max_sweeps=1, tol=1e-8)
+    )
     assert model.fit(X, Y).dual_gap_ < 1e-8
     with pytest.warns(bn.ConvergenceWarning):
         clone(model).fit(X, Y)
 
 
 @pytest.mark.parametrize("way", ["rows", "equal"])
-@pytest.mark.parametrize("cv", [splitting.KFold(3), splitting.TimeSeriesSplit(3)], ids=["folds", "time"])
+@pytest.mark.parametrize(
+    "cv", [splitting.KFold(3), splitting.TimeSeriesSplit(3)], ids=["folds", "time"]
+)
 def test_cross_validation_splits_within_tasks_and_scores_as_it_fits(cv, way):
     X, y, task = long_table()
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    model = bn.BlockLassoCV(alphas=[0.2], cv=cv, task_weight=way).fit(X, y, weights, task)
+    model = bn.BlockLassoCV(alphas=[0.2], cv=cv, task_weight=way).fit(
+        X, y, weights, task
+    )
     own = [np.flatnonzero(task == label) for label in "abc"]
     for fold in range(3):
-        trains, tests = ([rows[list(cv.split(rows))[fold][side]] for rows in own] for side in (0, 1))
+        trains, tests = (
+            [rows[list(cv.split(rows))[fold][side]] for rows in own] for side in (0, 1)
+        )
         train = np.concatenate(trains)
-        fitted = bn.BlockLasso(0.2, task_weight=way).fit(X[train], y[train], weights[train], task[train])
+        fitted = bn.BlockLasso(0.2, task_weight=way).fit(
+            X[train], y[train], weights[train], task[train]
+        )
         squares = (fitted.predict(X, task) - y) ** 2
         parts = tests if way == "equal" else [np.concatenate(tests)]
-        expected = np.mean([np.average(squares[rows], weights=weights[rows]) for rows in parts])
+        expected = np.mean(
+            [np.average(squares[rows], weights=weights[rows]) for rows in parts]
+        )
         assert model.mse_path_[0, fold] == pytest.approx(expected)
 
 
@@ -211,12 +292,26 @@ def test_splitters_that_speak_of_the_whole_table():
     X, y, task = long_table()
     groups = np.arange(len(y)) % 4
     listed = list(splitting.LeaveOneGroupOut().split(X, groups=groups))
-    ways = [(listed, None), (splitting.PredefinedSplit(groups), None), (4, groups), (splitting.GroupKFold(4), groups)]
-    errors = [bn.BlockLassoCV(alphas=[0.2], cv=cv).fit(X, y, task=task, groups=g).mse_path_.mean() for cv, g in ways]
+    ways = [
+        (listed, None),
+        (splitting.PredefinedSplit(groups), None),
+        (4, groups),
+        (splitting.GroupKFold(4), groups),
+    ]
+    errors = [
+        bn.BlockLassoCV(alphas=[0.2], cv=cv)
+        .fit(X, y, task=task, groups=g)
+        .mse_path_.mean()
+        for cv, g in ways
+    ]
     assert_allclose(errors, errors[0])
-    assert bn.BlockLassoCV(cv=splitting.StratifiedKFold(3)).fit(X, y, task=task).mse_path_.shape == (100, 3)
+    assert bn.BlockLassoCV(cv=splitting.StratifiedKFold(3)).fit(
+        X, y, task=task
+    ).mse_path_.shape == (100, 3)
     by_rows, equal = (
-        bn.BlockLassoCV(alphas=[1e3], cv=splitting.LeaveOneOut(), task_weight=way).fit(X, y, task=task).mse_path_[0]
+        bn.BlockLassoCV(alphas=[1e3], cv=splitting.LeaveOneOut(), task_weight=way)
+        .fit(X, y, task=task)
+        .mse_path_[0]
         for way in ("rows", "equal")
     )
     assert equal.mean() == pytest.approx(pd.Series(by_rows).groupby(task).mean().mean())
@@ -227,22 +322,41 @@ def test_one_standard_error_rule():
     model = bn.BlockLassoCV(rule="1se").fit(X, y, task=task)
     means = model.mse_path_.mean(axis=1)
     limit = means.min() + scipy.stats.sem(model.mse_path_[means.argmin()])
-    assert model.alpha_ == model.alphas_[means <= limit].max() > model.alphas_[means.argmin()]
+    assert (
+        model.alpha_
+        == model.alphas_[means <= limit].max()
+        > model.alphas_[means.argmin()]
+    )
     assert_allclose(model.coef_, bn.BlockLasso(model.alpha_).fit(X, y, task=task).coef_)
 
 
-@pytest.mark.parametrize("model", [bn.BlockLasso(0.1), bn.BlockLassoCV(alphas=5)], ids=["plain", "cv"])
+@pytest.mark.parametrize(
+    "model", [bn.BlockLasso(0.1), bn.BlockLassoCV(alphas=5)], ids=["plain", "cv"]
+)
 def test_task_is_routed_through_pipelines_and_searches(model):
     X, y, task = long_table()
-    frame, pipeline = pd.DataFrame(X, columns=list("uvwxyz")), make_pipeline(StandardScaler(), model)
+    frame, pipeline = (
+        pd.DataFrame(X, columns=list("uvwxyz")),
+        make_pipeline(StandardScaler(), model),
+    )
     grid = {f"{pipeline.steps[1][0]}__penalty": ["l1", "linf"]}
-    with sklearn.config_context(enable_metadata_routing=True, transform_output="pandas"):
-        search = splitting.GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(frame, y, task=task)
+    with sklearn.config_context(
+        enable_metadata_routing=True, transform_output="pandas"
+    ):
+        search = splitting.GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(
+            frame, y, task=task
+        )
         best = pickle.loads(pickle.dumps(search.best_estimator_))
         predictions = best.predict(frame, task=task)
     scaled = StandardScaler().fit_transform(X)
-    assert_allclose(predictions, clone(best[-1]).fit(scaled, y, task=task).predict(scaled, task), atol=1e-6)
-    assert search.best_score_ > 0.7 and best[-1].feature_names_in_.tolist() == list("uvwxyz")
+    assert_allclose(
+        predictions,
+        clone(best[-1]).fit(scaled, y, task=task).predict(scaled, task),
+        atol=1e-6,
+    )
+    assert search.best_score_ > 0.7 and best[-1].feature_names_in_.tolist() == list(
+        "uvwxyz"
+    )
 
 
 def test_errors_name_their_cause():
@@ -254,12 +368,18 @@ def test_errors_name_their_cause():
         "fitted without": lambda: bn.BlockLasso().fit(X, y).predict(X, task),
         "task 'b', with 3 rows": lambda: bn.BlockLassoCV().fit(X, y, task=task),
         "task 'b' has no row": lambda: bn.BlockLasso().fit(X, y, task == "a", task),
-        "task 'a' has no row.*folds": lambda: bn.BlockLassoCV(cv=2).fit(X, y, task=task, groups=task),
+        "task 'a' has no row.*folds": lambda: bn.BlockLassoCV(cv=2).fit(
+            X, y, task=task, groups=task
+        ),
         "missing label": lambda: bn.BlockLasso().fit(X, y, task=[np.nan, *task[1:]]),
         "penalty_weights": lambda: bn.BlockLasso(penalty_weights=[-1] * 6).fit(X, y),
         "alpha must": lambda: bn.BlockLasso(0).fit(X, y),
-        "Sparse data was passed for X": lambda: bn.BlockLasso().fit(scipy.sparse.csr_array(X), y),
-        "Sparse data was passed for y": lambda: bn.BlockLasso().fit(X, scipy.sparse.csr_array(X)),
+        "Sparse data was passed for X": lambda: bn.BlockLasso().fit(
+            scipy.sparse.csr_array(X), y
+        ),
+        "Sparse data was passed for y": lambda: bn.BlockLasso().fit(
+            X, scipy.sparse.csr_array(X)
+        ),
     }
     for message, call in cases.items():
         with pytest.raises((ValueError, TypeError), match=message):

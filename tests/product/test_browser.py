@@ -19,16 +19,40 @@ COMMAND = [sys.executable, "-m", "blocknorm.reports"]
 PATIENCE = 180_000  # milliseconds; only a test that fails waits this long
 TEXT = r"cost$ and price$ <b>_x_</b> \(y\)"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+WAIT_FOR_A_FILE = """import os, time
+import blocknorm as bn
+def wait(rng):
+    while not os.path.exists("go"):
+        time.sleep(0.05)
+    return 0
+print("before")
+bn.repeat(wait, 1);"""
+FAIL_THEN_HOLD = """import blocknorm as bn
+runs = globals().get("runs", 0) + 1
+bn.check("runs", f"This is run {runs}", source="ours", predicted=2, measured=runs,
+         allowance=(2, 2));"""
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH"),
+]
 
 
 @pytest.fixture
 def page():
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(viewport={"width": 1300, "height": 1000})
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page(
+            viewport={"width": 1300, "height": 1000}
+        )
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         yield page
+
+
+def write_notebook(path, *code):
+    cells = [nbformat.v4.new_code_cell(source) for source in code]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=metadata), path)
 
 
 def write_text_notebook(path):
@@ -38,21 +62,30 @@ from blocknorm import markup, notebook as nb
 nb.say("$x^2$ " + markup.plain({TEXT!r}))
 nb.table({{"name": [{TEXT!r}]}})
 bn.check("text", {TEXT!r}, source="ours", predicted=0, measured=0, allowance=(0, 0));"""
-    kernel = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(
-        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)], metadata={"kernelspec": kernel}), path
-    )
+    write_notebook(path, code)
 
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """A report that has been moved, as by mail. Its page `prose` has the Markdown of every notebook."""
+    """A report that has been moved, as by mail.
+
+    Its page `prose` has the Markdown of every notebook.
+    """
     folder = tmp_path_factory.mktemp("report")
     write_text_notebook(folder / "text.ipynb")
-    prose = [cell for path in catalogue.find([]) for cell in catalogue.read(path).cells if cell.cell_type == "markdown"]
+    prose = [
+        cell
+        for path in catalogue.find([])
+        for cell in catalogue.read(path).cells
+        if cell.cell_type == "markdown"
+    ]
     cells = [nbformat.v4.new_markdown_cell(cell.source) for cell in prose]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "prose.ipynb")
-    subprocess.run([*COMMAND, "report", "1", "text.ipynb", "prose.ipynb", "--profile", "quick"], cwd=folder, check=True)
+    subprocess.run(
+        [*COMMAND, "report", "1", "text.ipynb", "prose.ipynb", "--profile", "quick"],
+        cwd=folder,
+        check=True,
+    )
     return (folder / "reports").rename(folder / "sent away")
 
 
@@ -63,7 +96,8 @@ def offline(page):
     page.on("requestfailed", lambda request: missing.append(request.url))
     page.on("pageerror", lambda error: missing.append(error.message))
     yield page
-    assert set(missing) <= {"about:blank"}  # MathJax measures with a font at that address
+    # MathJax measures with a font at that address.
+    assert set(missing) <= {"about:blank"}
 
 
 def wait_for_formulas(page):
@@ -76,7 +110,9 @@ def test_a_verdict_leads_to_its_figure_offline(offline, report):
     offline.get_by_role("link", name="the dual rule keeps both signs").click()
     wait_for_formulas(offline)
     expect(offline.locator("#ties img")).to_be_in_viewport()
-    assert offline.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert offline.evaluate(
+        "[...document.images].every(image => image.naturalWidth > 0)"
+    )
     solution = offline.locator("details").first
     expect(solution.locator("pre")).to_be_hidden()
     solution.locator("summary").click()
@@ -86,37 +122,70 @@ def test_a_verdict_leads_to_its_figure_offline(offline, report):
 def test_every_formula_is_typeset_offline(offline, report):
     offline.goto((report / "prose.html").as_uri())
     wait_for_formulas(offline)
-    assert offline.locator(".MathJax .math").count() == offline.locator("script[type^='math/tex']").count() > 100
-    errors = ".MathJax_Error, .MathJax .merror, .MathJax .noError, .MathJax .mtext[style*='red']"
+    assert (
+        offline.locator(".MathJax .math").count()
+        == offline.locator("script[type^='math/tex']").count()
+        > 100
+    )
+    errors = ".MathJax_Error, .MathJax :is(.merror, .noError, .mtext[style*='red'])"
     assert offline.locator(errors).all_inner_texts() == []
-    assert [line for line in offline.inner_text("body").splitlines() if "$" in line] == []
+    assert [
+        line for line in offline.inner_text("body").splitlines() if "$" in line
+    ] == []
 
 
 def test_a_users_text_stays_text_in_a_report(offline, report):
     offline.goto((report / "text.html").as_uri())
     wait_for_formulas(offline)
     outputs = offline.locator(".jp-OutputArea")
-    assert outputs.inner_text().count(TEXT) == 3 and outputs.locator(".MathJax").count() == 1
+    assert (
+        outputs.inner_text().count(TEXT) == 3
+        and outputs.locator(".MathJax").count() == 1
+    )
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """`blocknorm lab` on a free port, with settings of its own. Gives the address of a notebook."""
-    home = tmp_path_factory.mktemp("lab")
-    folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
-    options = ["--no-browser", "--allow-root", "--port=0", "--LabApp.news_url=None", "--expose-app-in-browser"]
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("lab")
+
+
+@pytest.fixture(scope="module")
+def lab(home):
+    """`blocknorm lab` on a free port, with settings of its own.
+
+    Gives the address of a notebook.
+    """
+    folders = (
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_DATA_DIR",
+        "JUPYTER_RUNTIME_DIR",
+        "IPYTHONDIR",
+    )
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--port=0",
+        "--LabApp.news_url=None",
+        "--expose-app-in-browser",
+    ]
     options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    options += ["--LabApp.extension_manager=readonly"]  # with these, JupyterLab asks nothing of the internet
+    # With these, JupyterLab asks nothing of the internet.
+    options += ["--LabApp.extension_manager=readonly"]
     environment = os.environ | {name: str(home / name) for name in folders}
-    with subprocess.Popen([*COMMAND, "lab", "--dir", "work", *options], cwd=home, env=environment) as process:
+    del environment["TQDM_DISABLE"]
+    with subprocess.Popen(
+        [*COMMAND, "lab", "--dir", "work", *options], cwd=home, env=environment
+    ) as process:
         try:
-            while not list(home.glob("*/jpserver-*-open.html")):  # written just after the .json
+            # Written just after the .json.
+            while not list(home.glob("*/jpserver-*-open.html")):
                 assert process.poll() is None
                 time.sleep(0.2)
             server = json.loads(next(home.glob("*/jpserver-*.json")).read_text())
             write_text_notebook(home / "work" / "text.ipynb")
             yield lambda name: urljoin(
-                server["url"], f"lab/workspaces/{name}/tree/{name}.ipynb?token={server['token']}"
+                server["url"],
+                f"lab/workspaces/{name}/tree/{name}.ipynb?token={server['token']}",
             )
         finally:
             process.terminate()
@@ -124,7 +193,14 @@ def lab(tmp_path_factory):
 
 def run_all(page, address):
     page.goto(address)
-    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget"
+        "?.sessionContext?.session?.kernel?.status === 'idle'"
+    )
+    run_again(page)
+
+
+def run_again(page):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
 
@@ -138,7 +214,10 @@ def test_moving_a_slider_in_jupyterlab_changes_the_figure(page, lab):
     page.locator(".jp-TableOfContents").get_by_text("Explore", exact=True).click()
     figure = page.locator("img.widget-image")
     figure.scroll_into_view_if_needed()
-    pixels = "async image => [...new Uint8Array(await (await fetch(image.src)).arrayBuffer())].join()"
+    pixels = """async image => {
+        const response = await fetch(image.src);
+        return [...new Uint8Array(await response.arrayBuffer())].join();
+    }"""
     address, before = figure.get_attribute("src"), figure.evaluate(pixels)
     page.get_by_role("slider").first.press("ArrowLeft")
     expect(figure).not_to_have_attribute("src", address)
@@ -150,4 +229,29 @@ def test_a_users_text_stays_text_in_jupyterlab(page, lab):
     outputs = page.locator(".jp-OutputArea")
     expect(outputs).to_contain_text("holds")
     expect(outputs.locator("mjx-container").first).to_be_visible()
-    assert outputs.inner_text().count(TEXT) == 3 and outputs.locator("mjx-container").count() == 1
+    assert (
+        outputs.inner_text().count(TEXT) == 3
+        and outputs.locator("mjx-container").count() == 1
+    )
+
+
+def test_a_bar_shows_in_jupyterlab_and_leaves_nothing_behind(page, lab, home):
+    write_notebook(home / "work/bar.ipynb", WAIT_FOR_A_FILE, 'print("before")')
+    run_all(page, lab("bar"))
+    with_bar = page.locator(".jp-OutputArea").nth(0)
+    without = page.locator(".jp-OutputArea").nth(1)
+    expect(with_bar).to_contain_text("repeat:   0%")
+    (home / "work/go").touch()
+    expect(without).to_contain_text("before")
+    assert with_bar.inner_text().strip() == "before"
+    assert with_bar.bounding_box()["height"] == without.bounding_box()["height"]
+
+
+def test_running_a_cell_again_in_jupyterlab_replaces_its_verdict(page, lab, home):
+    write_notebook(home / "work/again.ipynb", FAIL_THEN_HOLD, "bn.verdicts()")
+    run_all(page, lab("again"))
+    verdicts = page.locator(".jp-OutputArea").nth(1)
+    expect(verdicts).to_contain_text("fails")
+    run_again(page)
+    expect(verdicts).to_contain_text("This is run 2")
+    assert "holds" in verdicts.inner_text() and "fails" not in verdicts.inner_text()

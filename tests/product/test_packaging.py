@@ -1,4 +1,6 @@
-"""The package as it is installed, away from the checkout, and the files that describe it."""
+"""The package as it is installed, away from the checkout, and the files that describe
+it.
+"""
 
 import ast
 import json
@@ -17,18 +19,36 @@ import yaml
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
-CONDA_NAMES = {"matplotlib-base": "matplotlib", "nbconvert-core": "nbconvert", "playwright-python": "playwright"}
+CONDA_NAMES = {
+    "matplotlib-base": "matplotlib",
+    "nbconvert-core": "nbconvert",
+    "playwright-python": "playwright",
+}
 # Without its capabilities, root is bound by a file's permissions like anyone else.
-UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+UNPRIVILEGED = (
+    ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+)
 
 
 def pip(*words):
-    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
-    subprocess.run([sys.executable, "-m", "pip", *map(str, words), *options], check=True)
+    options = [
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--no-cache-dir",
+    ]
+    subprocess.run(
+        [sys.executable, "-m", "pip", *map(str, words), *options], check=True
+    )
 
 
 def files(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    return {
+        path.relative_to(folder).as_posix()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.fixture(scope="module")
@@ -53,58 +73,128 @@ def installed(source, tmp_path_factory):
     subprocess.run(["chmod", "-R", "u+w", site], check=True)
 
 
-def test_the_wheel_has_the_library_its_data_and_the_notebooks_and_nothing_else(installed):
-    library = {name for name in files(ROOT / "lib" / "blocknorm") if "__pycache__" not in name}
-    assert files(installed / "blocknorm") == library | {f"notebooks/{name}" for name in NOTEBOOKS}
+@pytest.mark.slow
+def test_the_wheel_has_the_library_its_data_and_the_notebooks_and_nothing_else(
+    installed,
+):
+    library = {
+        name for name in files(ROOT / "lib" / "blocknorm") if "__pycache__" not in name
+    }
+    assert files(installed / "blocknorm") == library | {
+        f"notebooks/{name}" for name in NOTEBOOKS
+    }
     assert list(installed.glob("blocknorm-*.dist-info/licenses/LICENSE"))
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+@pytest.mark.slow
 def test_a_git_url_installs_the_same_files(source, installed, tmp_path):
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
-    for words in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message=all"]):
+    git = [
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    ]
+    for words in (
+        ["init", "--quiet"],
+        ["add", "."],
+        ["commit", "--quiet", "--message=all"],
+    ):
         subprocess.run(git + words, cwd=source, check=True)
     pip("install", f"git+{source.as_uri()}", "--target", tmp_path, "--no-compile")
     assert files(tmp_path / "blocknorm") == files(installed / "blocknorm")
 
 
+@pytest.mark.slow
 def test_report_and_lab_work_from_a_read_only_installation(installed, tmp_path):
     home = tmp_path / "home"
     home.mkdir()
-    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(installed), "HOME": str(home)}
+    environment = {
+        "PATH": os.environ["PATH"],
+        "PYTHONPATH": str(installed),
+        "HOME": str(home),
+    }
     before = files(installed)
     for words in (["report", "witness", "--profile", "quick"], ["lab", "--version"]):
-        command = [*UNPRIVILEGED, sys.executable, installed / "bin" / "blocknorm", *words]
+        command = [
+            *UNPRIVILEGED,
+            sys.executable,
+            installed / "bin" / "blocknorm",
+            *words,
+        ]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
-    assert {claim["verdict"] for claim in json.loads((tmp_path / "reports/claims.json").read_text())} == {"holds"}
+    assert {
+        claim["verdict"]
+        for claim in json.loads((tmp_path / "reports/claims.json").read_text())
+    } == {"holds"}
     assert sorted(os.listdir(tmp_path / "blocknorm-notebooks")) == NOTEBOOKS
-    assert files(installed) == before and list(home.rglob("*.nbi"))  # numba keeps its cache with the user instead
+    # numba keeps its cache with the user instead.
+    assert files(installed) == before and list(home.rglob("*.nbi"))
 
 
 def test_the_conda_environment_lists_the_same_dependencies():
     environment = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))
     *packages, from_pip = environment["dependencies"]
-    listed = {re.sub(r"^[\w-]+", lambda name: CONDA_NAMES.get(name[0], name[0]), package) for package in packages}
+    listed = {
+        re.sub(r"^[\w-]+", lambda name: CONDA_NAMES.get(name[0], name[0]), package)
+        for package in packages
+    }
     extras = PROJECT["optional-dependencies"]
-    wanted = {*PROJECT["dependencies"], *extras["test"], *extras["dask"], "python" + PROJECT["requires-python"], "pip"}
-    assert listed == wanted - {"blocknorm[dask]"} and from_pip == {"pip": ["--editable ."]}
+    wanted = {
+        *PROJECT["dependencies"],
+        *extras["test"],
+        *extras["dask"],
+        "python" + PROJECT["requires-python"],
+        "pip",
+    }
+    assert listed == wanted - {"blocknorm[dask]"} and from_pip == {
+        "pip": ["--editable ."]
+    }
 
 
 def test_the_dependencies_are_what_the_library_and_the_notebooks_use():
     code = [path.read_text("utf-8") for path in (ROOT / "lib").rglob("*.py")]
     for name in NOTEBOOKS:
         cells = json.loads((ROOT / "notebooks" / name).read_text("utf-8"))["cells"]
-        code += ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        code += [
+            "".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"
+        ]
     nodes = [node for text in code for node in ast.walk(ast.parse(text))]
-    modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    modules |= {node.module for node in nodes if isinstance(node, ast.ImportFrom) and not node.level}
-    tops = {module.split(".")[0] for module in modules} - sys.stdlib_module_names - {"blocknorm"}
+    modules = {
+        alias.name
+        for node in nodes
+        if isinstance(node, ast.Import)
+        for alias in node.names
+    }
+    modules |= {
+        node.module
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and not node.level
+    }
+    tops = (
+        {module.split(".")[0] for module in modules}
+        - sys.stdlib_module_names
+        - {"blocknorm"}
+    )
     distributions = packages_distributions()
-    used = {distributions[top][0].lower() for top in tops}
-    used |= {"jupyterlab", "nbclassic", "openpyxl"}  # started by `lab`, read for its MathJax, and pandas's Excel reader
-    assert {requirement.split(">=")[0] for requirement in PROJECT["dependencies"]} == used
+    used = {distributions[top][0].lower().replace("_", "-") for top in tops}
+    # Started by `lab`, read for its MathJax, and pandas's Excel reader.
+    used |= {
+        "jupyterlab",
+        "nbclassic",
+        "openpyxl",
+    }
+    assert {
+        requirement.split(">=")[0] for requirement in PROJECT["dependencies"]
+    } == used
 
 
 def test_the_citation_file_is_in_step():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
-    assert (citation["version"], citation["license"]) == (PROJECT["version"], PROJECT["license"])
+    assert (citation["version"], citation["license"]) == (
+        PROJECT["version"],
+        PROJECT["license"],
+    )

@@ -19,8 +19,11 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from blocknorm.reports import catalogue, values
+from blocknorm.reports import catalogue, running
 from blocknorm.reports.cli import main
+from blocknorm.reports.record import read_run
+
+pytestmark = pytest.mark.slow
 
 COMMAND = [sys.executable, "-m", "blocknorm.reports"]
 PARAMETERS = """n = 3  # a count
@@ -30,8 +33,8 @@ name = "line"  # the figure's name
 profile = "full"  # quick or full
 seed = 0  # of every draw"""
 CHECK = """import blocknorm as bn
-bn.check("tiny.n", "n is <b>large</b>", source="ours", predicted=float("nan"), measured=n,
-         allowance=(2, float("inf")), figure=name);"""
+bn.check("tiny.n", "n is <b>large</b>", source="ours", predicted=float("nan"),
+         measured=n, allowance=(2, float("inf")), figure=name);"""
 DRAW = """from blocknorm import plots
 fig, ax = plots.figure()
 ax.plot(sizes)
@@ -40,12 +43,21 @@ plots.show(fig, name, {"size": sizes}, "A line.")"""
 
 def write(path, *code):
     cells = [nbformat.v4.new_markdown_cell("# Tiny <i> & co")]
-    cells.append(nbformat.v4.new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]}))
-    nbformat.write(nbformat.v4.new_notebook(cells=cells + [nbformat.v4.new_code_cell(cell) for cell in code]), path)
+    cells.append(
+        nbformat.v4.new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})
+    )
+    nbformat.write(
+        nbformat.v4.new_notebook(
+            cells=cells + [nbformat.v4.new_code_cell(cell) for cell in code]
+        ),
+        path,
+    )
 
 
 def blocknorm(folder, *words, **options):
-    return subprocess.run([*COMMAND, *words], cwd=folder, capture_output=True, text=True, **options)
+    return subprocess.run(
+        [*COMMAND, *words], cwd=folder, capture_output=True, text=True, **options
+    )
 
 
 def contents(folder):
@@ -64,8 +76,17 @@ def page(path):
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a {curly} folder")
     show = "print(repr((n, sizes, flag, name, profile, seed)))"
-    write(folder / "tiny.ipynb", DRAW, CHECK, show, "import matplotlib.pyplot as plt\nplt.plot([1, 2]);")
-    words = "report -p n 1e6 -p sizes [4,1e3] tiny.ipynb -p flag true -p name 007 --profile quick"
+    write(
+        folder / "tiny.ipynb",
+        DRAW,
+        CHECK,
+        show,
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+    )
+    words = (
+        "report -p n 1e6 -p sizes [4,1e3] tiny.ipynb "
+        "-p flag true -p name 007 --profile quick"
+    )
     done = blocknorm(folder, *words.split(), env=os.environ | {"MPLBACKEND": "Agg"})
     assert (done.returncode, done.stderr) == (0, "")
     return folder
@@ -81,25 +102,57 @@ def here(finished, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "text, default, expected",
-    [("1e6", "3", 10**6), ("1e100", "3", 10**100), ("1e-3", "0.5", 0.001), ("2.5", "3", 2.5), ("-2", "3", -2),
-     ("true", "False", True), ("FALSE", "True", False), ("none", "3", None), ("1e3", "None", 1000.0),
-     ("[1,2]", "[3]", [1, 2]), ("1, 2", "[3]", [1, 2]), ("(1e2,)", "[3]", [100]), ("256", "[3]", [256]),
-     ("[a, b]", "['c']", ["a", "b"]), ("[true,false]", "[]", [True, False]), ("1e6", '"text"', "1e6"),
-     ("true", '"text"', "true"), ("data.csv", "None", "data.csv"), ("'1.50'", "None", "1.50"), (",", "None", ","),
-     ("", "None", ""), ("{'a': 1}", "{}", {"a": 1}), ("7", "2 * 3", 7)],
-)  # fmt: skip
+    [
+        ("1e6", "3", 10**6),
+        ("1e100", "3", 10**100),
+        ("1e-3", "0.5", 0.001),
+        ("2.5", "3", 2.5),
+        ("-2", "3", -2),
+        ("true", "False", True),
+        ("FALSE", "True", False),
+        ("none", "3", None),
+        ("1e3", "None", 1000.0),
+        ("[1,2]", "[3]", [1, 2]),
+        ("1, 2", "[3]", [1, 2]),
+        ("(1e2,)", "[3]", [100]),
+        ("256", "[3]", [256]),
+        ("[a, b]", "['c']", ["a", "b"]),
+        ("[true,false]", "[]", [True, False]),
+        ("1e6", '"text"', "1e6"),
+        ("true", '"text"', "true"),
+        ("data.csv", "None", "data.csv"),
+        ("'1.50'", "None", "1.50"),
+        (",", "None", ","),
+        ("", "None", ""),
+        ("{'a': 1}", "{}", {"a": 1}),
+        ("7", "2 * 3", 7),
+    ],
+)
 def test_a_value_means_what_was_typed(text, default, expected):
-    assert repr(values.parse("x", text, default)) == repr(expected)
+    assert repr(running.parse("x", text, default)) == repr(expected)
+
+
+def test_a_key_that_papermill_would_change_is_refused():
+    with pytest.raises(catalogue.Refusal, match="quoted keys"):
+        running.parse("overlap", "{2: 3}", "None")
 
 
 @pytest.mark.parametrize(
     "words, cause",
-    [("tiny.ipynb -p sead 1", "'sead'.*seed"), ("tiny.ipynb -p n many", "n must be a number"),
-     ("tiny.ipynb -p flag no", "flag must be true or false"), ("tiny.ipynb -p sizes 10,000", "thousands"),
-     ("tiny.ipynb -p sizes {1:2}", "quoted keys"), ("nothing", "'nothing'"), ("broken.ipynb", "not a notebook"),
-     ("tiny.ipynb reports/tiny.ipynb", "collide"), ("index.ipynb", "rename"), ("tiny.ipynb --out .", "in the way"),
-     ("tiny.ipynb --out broken.ipynb", "in the way"), ("1 -p sizes 3", "'sizes'")],
-)  # fmt: skip
+    [
+        ("tiny.ipynb -p sead 1", "'sead'.*seed"),
+        ("tiny.ipynb -p n many", "n must be a number"),
+        ("tiny.ipynb -p flag no", "flag must be true or false"),
+        ("tiny.ipynb -p sizes 10,000", "thousands"),
+        ("nothing", "'nothing'"),
+        ("broken.ipynb", "not a notebook"),
+        ("tiny.ipynb reports/tiny.ipynb", "collide"),
+        ("index.ipynb", "rename"),
+        ("tiny.ipynb --out .", "in the way"),
+        ("tiny.ipynb --out broken.ipynb", "in the way"),
+        ("1 -p sizes 3", "'sizes'"),
+    ],
+)
 def test_a_bad_request_is_refused_before_anything_changes(here, capsys, words, cause):
     (here / "broken.ipynb").write_text("a,b")
     write(here / "index.ipynb")
@@ -111,34 +164,65 @@ def test_a_bad_request_is_refused_before_anything_changes(here, capsys, words, c
 def test_list_shows_every_notebook_with_its_defaults(capsys):
     assert main(["list"]) == 0
     listed = capsys.readouterr().out
-    assert re.findall(r"^(\w+):", listed, re.MULTILINE) == sorted(p.stem for p in catalogue.FOLDER.glob("*.ipynb"))
-    assert re.search(r"^01_estimator: The estimator\n +n = 60 +samples for each task$", listed, re.MULTILINE)
+    assert re.findall(r"^(\w+):", listed, re.MULTILINE) == sorted(
+        p.stem for p in catalogue.FOLDER.glob("*.ipynb")
+    )
+    assert re.search(
+        r"^01_estimator: The estimator\n +n = 60 +samples for each task$",
+        listed,
+        re.MULTILINE,
+    )
 
 
-@pytest.mark.parametrize("name", ["2", "02", "phase_transition", "phase-transition", "02_phase_transition.ipynb"])
+@pytest.mark.parametrize(
+    "name",
+    ["2", "02", "phase_transition", "phase-transition", "02_phase_transition.ipynb"],
+)
 def test_a_notebook_answers_to_its_number_and_its_name(name):
-    assert [path.name for path in catalogue.find([name])] == ["02_phase_transition.ipynb"]
+    assert [path.name for path in catalogue.find([name])] == [
+        "02_phase_transition.ipynb"
+    ]
 
 
 def test_the_notebook_gets_the_values_and_the_page_records_them(finished):
     found = page(finished / "reports/tiny.html")
     assert "(1000000, [4, 1000], True, '007', 'quick', 0)" in found.text
-    assert "n = 1000000; sizes = [4, 1000]; flag = True; name = 007; profile = quick; seed = 0" in found.footer.text
-    assert f"numpy {version('numpy')}" in found.footer.text and found.title.text == "Tiny <i> & co"
+    assert (
+        "n = 1000000; sizes = [4, 1000]; flag = True; name = 007; "
+        "profile = quick; seed = 0" in found.footer.text
+    )
+    assert (
+        f"numpy {version('numpy')}" in found.footer.text
+        and found.title.text == "Tiny <i> & co"
+    )
     assert len(found.select("img")) == 2  # pyplot's figure too, despite MPLBACKEND
 
 
 def test_claims_are_strict_json(finished):
     assert claims(finished / "reports") == [
-        {"id": "tiny.n", "notebook": "tiny", "claim": "n is <b>large</b>", "source": "ours", "predicted": None,
-         "measured": 1e6, "interval": [1e6, 1e6], "allowance": [2, None], "figure": "tiny/007.png",
-         "verdict": "holds", "reason": None}
-    ]  # fmt: skip
+        {
+            "id": "tiny.n",
+            "notebook": "tiny",
+            "claim": "n is <b>large</b>",
+            "source": "ours",
+            "predicted": None,
+            "measured": 1e6,
+            "interval": [1e6, 1e6],
+            "allowance": [2, None],
+            "figure": "tiny/007.png",
+            "verdict": "holds",
+            "reason": None,
+        }
+    ]
 
 
 def test_a_row_of_the_index_leads_to_the_figure_and_its_files(finished):
     reports = finished / "reports"
-    target, anchor = page(reports / "index.html").find("a", string="n is <b>large</b>")["href"].split("#")
+    target, anchor = (
+        page(reports / "index.html")
+        .find("a", string="n is <b>large</b>")["href"]
+        .split("#")
+    )
     figure = page(reports / target).find(id=anchor)
     pdf, csv = (reports / unquote(link["href"]) for link in figure.select("a"))
     assert figure.img["alt"] == "A line." and pdf.read_bytes().startswith(b"%PDF")
@@ -154,22 +238,41 @@ def test_failures_and_crashes_are_recorded_and_stop_nothing(here):
     assert blocknorm(here, "report", "a_fails.ipynb").returncode == 1
     assert blocknorm(here, "report", "d_hangs.ipynb", "--timeout", "1").returncode == 1
     done = blocknorm(here, "report", "b_raises.ipynb", "c_dies.ipynb", "e_works.ipynb")
-    assert done.returncode == 1 and "ValueError: no <luck>" in done.stderr and "Traceback" not in done.stderr
+    assert (
+        done.returncode == 1
+        and "ValueError: no <luck>" in done.stderr
+        and "Traceback" not in done.stderr
+    )
     found = claims(here / "reports")
     assert [(claim["notebook"], claim["verdict"]) for claim in found] == [
-        ("a_fails", "fails"), ("b_raises", "holds"), ("b_raises", "fails"), ("c_dies", "fails"), ("d_hangs", "fails"),
-        ("e_works", "holds"), ("tiny", "holds"),
-    ]  # fmt: skip
+        ("a_fails", "fails"),
+        ("b_raises", "holds"),
+        ("b_raises", "fails"),
+        ("c_dies", "fails"),
+        ("d_hangs", "fails"),
+        ("e_works", "holds"),
+        ("tiny", "holds"),
+    ]
     assert "DeadKernelError" in found[3]["reason"] and "timed out" in found[4]["reason"]
-    assert all("no <luck>" in page(here / "reports" / name).text for name in ("index.html", "b_raises.html"))
+    assert all(
+        "no <luck>" in page(here / "reports" / name).text
+        for name in ("index.html", "b_raises.html")
+    )
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_the_earlier_report(here, number):
-    write(here / "tiny.ipynb", DRAW, "import time\nopen('started', 'w').close()\ntime.sleep(600)")
+    write(
+        here / "tiny.ipynb",
+        DRAW,
+        "import time\nopen('started', 'w').close()\ntime.sleep(600)",
+    )
     before = contents(here / "reports")
-    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job is born ignoring it
-    with subprocess.Popen([*COMMAND, "report", "tiny.ipynb"], stderr=PIPE, text=True, preexec_fn=heed) as process:
+    # A background job is born ignoring it.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*COMMAND, "report", "tiny.ipynb"], stderr=PIPE, text=True, preexec_fn=heed
+    ) as process:
         while not (here / "started").exists() and process.poll() is None:
             time.sleep(0.1)
         process.send_signal(number)
@@ -183,11 +286,20 @@ def test_a_second_run_replaces_its_own_files_and_keeps_the_users(here):
         path.write_text("mine")
     assert blocknorm(here, "report", "tiny.ipynb").returncode == 0
     assert [path.read_text() for path in mine] == ["mine", "mine"]
-    assert sorted(os.listdir(here / "reports/tiny")) == ["line.csv", "line.pdf", "line.png", "mine.png", "run.json"]
+    assert sorted(os.listdir(here / "reports/tiny")) == [
+        "line.csv",
+        "line.pdf",
+        "line.png",
+        "mine.png",
+        "run.json",
+    ]
     assert [claim["measured"] for claim in claims(here / "reports")] == [3]
 
 
-@pytest.mark.parametrize("name", ["tiny.ipynb", "tiny/007.csv", "tiny/line.png", "index.html", ".blocknorm.json"])
+@pytest.mark.parametrize(
+    "name",
+    ["tiny.ipynb", "tiny/007.csv", "tiny/line.png", "index.html", ".blocknorm.json"],
+)
 def test_a_file_that_the_user_wrote_or_edited_is_never_replaced(here, name):
     (here / "reports" / name).write_text("mine")
     before = contents(here)
@@ -200,17 +312,26 @@ def test_students_copies_have_everything_but_the_solutions(tmp_path):
     for path in catalogue.find([]):
         original, copy = nbformat.read(path, 4), nbformat.read(tmp_path / path.name, 4)
         nbformat.validate(copy)
-        expected = ["" if "solution" in cell.metadata.get("tags", []) else cell.source for cell in original.cells]
+        expected = [
+            "" if "solution" in cell.metadata.get("tags", []) else cell.source
+            for cell in original.cells
+        ]
         assert [cell.source for cell in copy.cells] == expected and "" in expected
         assert "<summary>Solution" not in (tmp_path / path.name).read_text("utf-8")
 
 
-def test_export_repeats_but_replaces_no_work_and_passes_no_solutions_off(tmp_path, capsys):
+def test_export_repeats_but_replaces_no_work_and_passes_no_solutions_off(
+    tmp_path, capsys
+):
     words = ["export", "1", "4", "--out", str(tmp_path)]
     assert main(words) == main(words) == 0
     shutil.copy(catalogue.FOLDER / "04_witness.ipynb", tmp_path)
     before = contents(tmp_path)
-    assert main(words) == 2 and "04_witness.ipynb" in capsys.readouterr().err and contents(tmp_path) == before
+    assert (
+        main(words) == 2
+        and "04_witness.ipynb" in capsys.readouterr().err
+        and contents(tmp_path) == before
+    )
 
 
 def test_lab_fills_a_folder_and_keeps_the_work_in_it(tmp_path):
@@ -219,3 +340,34 @@ def test_lab_fills_a_folder_and_keeps_the_work_in_it(tmp_path):
     assert done.returncode == 0 and version("jupyterlab") in done.stdout
     assert sorted(os.listdir(tmp_path)) == [path.name for path in catalogue.find([])]
     assert Path(tmp_path, "01_estimator.ipynb").read_text() == "mine"
+
+
+def test_a_failed_claim_cannot_vanish(here):
+    failing = "n = 1\n" + CHECK
+    write(here / "again.ipynb", failing, "n = 3\n" + CHECK, "bn.verdicts()")
+    write(here / "captured.ipynb", "%%capture\n" + failing)
+    clear = "\nfrom IPython.display import clear_output\nclear_output()"
+    write(here / "cleared.ipynb", failing + clear)
+    done = blocknorm(here, "report", "again.ipynb", "captured.ipynb", "cleared.ipynb")
+    assert done.returncode == 1 and done.stderr.count("fails: n is") == 3
+    verdicts = [claim["verdict"] for claim in claims(here / "reports")]
+    assert verdicts == ["fails", "fails", "fails", "holds"]  # the last is tiny's
+    closing_table = page(here / "reports/again.html").select("table")[-1]
+    assert [cell.text for cell in closing_table.select("b")] == ["fails"]
+
+
+def test_the_commands_survive_a_cp1252_console(here):
+    write(here / "λ.ipynb", "n = 1", CHECK.replace("n is", "θ is"))
+    console = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
+    listed = blocknorm(here, "list", **console)
+    assert listed.returncode == 0 and "14_your_data" in listed.stdout
+    done = blocknorm(here, "report", "λ.ipynb", "--out", "α", **console)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert claims(here / "α")[0]["claim"].startswith("θ is")
+
+
+def test_a_record_in_format_1_is_read_whole_and_written_back_alike(tmp_path):
+    stored = Path(__file__).with_name("format_1_run.json")
+    read_run(stored).write(tmp_path)
+    written = (tmp_path / "run.json").read_text()
+    assert json.loads(written) == json.loads(stored.read_text())

@@ -8,7 +8,9 @@ from blocknorm.simulation.intervals import median_interval
 
 @pytest.mark.parametrize("hits", [0, 7, 20])
 def test_zeros_and_ones_get_clopper_pearson(hits):
-    assert bn.mean_interval(np.arange(20) < hits) == pytest.approx(tuple(stats.binomtest(hits, 20).proportion_ci()))
+    assert bn.mean_interval(np.arange(20) < hits) == pytest.approx(
+        tuple(stats.binomtest(hits, 20).proportion_ci())
+    )
 
 
 @pytest.mark.parametrize("a, b", [(0.02, 2), (5, 5), (3, 0.1)])
@@ -26,5 +28,7 @@ def test_agreeing_trials_still_leave_room_for_a_rare_one():
 
 def test_median_interval_is_the_sign_tests():
     sample = np.random.default_rng(0).exponential(size=101)
-    assert median_interval(sample, 0.01) == tuple(stats.quantile_test(sample).confidence_interval(0.99))
+    assert median_interval(sample, 0.01) == tuple(
+        stats.quantile_test(sample).confidence_interval(0.99)
+    )
     assert median_interval(sample[:10], 1e-5) == (-np.inf, np.inf)

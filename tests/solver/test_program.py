@@ -1,4 +1,6 @@
-"""The solver against cvxpy, and against optimality conditions recomputed from their definitions."""
+"""The solver against cvxpy, and against optimality conditions recomputed from their
+definitions.
+"""
 
 import tracemalloc
 
@@ -18,8 +20,15 @@ def problem(seed, n=30, p=40, r=3, shared=False, correlation=0.0):
     for x in X:
         for k in range(1, p):
             x[:, k] = correlation * x[:, k - 1] + np.sqrt(1 - correlation**2) * x[:, k]
-    B = rng.standard_normal((p, r)) * (rng.random((p, 1)) < 0.2) * (rng.random((p, r)) < 0.7)
-    y = [x @ b + 0.3 * rng.standard_normal(len(x)) for x, b in zip(X * (r // len(X)), B.T, strict=True)]
+    B = (
+        rng.standard_normal((p, r))
+        * (rng.random((p, 1)) < 0.2)
+        * (rng.random((p, r)) < 0.7)
+    )
+    y = [
+        x @ b + 0.3 * rng.standard_normal(len(x))
+        for x, b in zip(X * (r // len(X)), B.T, strict=True)
+    ]
     return (X[0], np.column_stack(y)) if shared else (X, y)
 
 
@@ -33,14 +42,31 @@ def norms(B, Z, penalty):
     if penalty == "linf":
         return B.max(1), Z.sum(1)
     ratio = getattr(penalty, "ratio", B.shape[1] ** -0.5)
-    splits = [level + ratio * (B - level[:, None]).clip(0).sum(1) for level in [0 * B[:, 0], *B.T]]
+    splits = [
+        level + ratio * (B - level[:, None]).clip(0).sum(1)
+        for level in [0 * B[:, 0], *B.T]
+    ]
     return np.min(splits, axis=0), np.maximum(Z.sum(1), Z.max(1) / ratio)
 
 
+def each_task(X, y):
+    """Pairs of a design and a response."""
+    if isinstance(X, list):
+        return list(zip(X, y, strict=True))
+    return [(X, response) for response in np.atleast_2d(y.T)]
+
+
 def assert_optimal(X, y, lam, penalty, coef, slack=1e-7):
-    """Z is in the dual ball and ⟨Zₖ, Bₖ⟩ = ‖Bₖ‖ on every row, so dust in place of a zero would fail."""
-    tasks = list(zip(X, y, strict=True)) if isinstance(X, list) else [(X, v) for v in np.atleast_2d(y.T)]
-    Z = np.column_stack([x.T @ (v - x @ b) / (lam * len(v)) for (x, v), b in zip(tasks, coef.T, strict=True)])
+    """Z is in the dual ball and ⟨Zₖ, Bₖ⟩ = ‖Bₖ‖ on every row, so dust in place of a
+    zero would fail.
+    """
+    tasks = each_task(X, y)
+    Z = np.column_stack(
+        [
+            x.T @ (v - x @ b) / (lam * len(v))
+            for (x, v), b in zip(tasks, coef.T, strict=True)
+        ]
+    )
     size, dual_size = norms(coef, Z, penalty)
     assert dual_size.max() <= 1 + slack
     assert (np.abs((Z * coef).sum(1) - size) <= slack * size).all()
@@ -57,20 +83,32 @@ def test_agrees_with_cvxpy(penalty, shared, r):
     lam = 0.1 * bn.lambda_max(X, y, penalty)
     fit, oracle = bn.solve(X, y, lam, penalty), bn.solve_cvxpy(X, y, lam, penalty)
     assert fit.objective == pytest.approx(oracle.objective, rel=1e-7)
-    assert np.allclose(fit.coef, oracle.coef, atol=1e-4) and np.allclose(fit.dual, oracle.dual, atol=1e-3)
+    assert np.allclose(fit.coef, oracle.coef, atol=1e-4) and np.allclose(
+        fit.dual, oracle.dual, atol=1e-3
+    )
     assert fit.converged and fit.duality_gap <= 1e-8 and abs(oracle.duality_gap) < 1e-4
 
 
 @pytest.mark.parametrize("seed", range(300))
 def test_random_problems_are_solved_exactly(seed):
     rng = np.random.default_rng(seed)
-    n, p, r = rng.choice([1, 2, 7, 40, 150]), rng.choice([1, 3, 30, 200]), rng.choice([1, 2, 3, 4, 9])
+    n, p, r = (
+        rng.choice([1, 2, 7, 40, 150]),
+        rng.choice([1, 3, 30, 200]),
+        rng.choice([1, 2, 3, 4, 9]),
+    )
     X, y = problem(seed, n, p, r, rng.random() < 0.5, rng.choice([0, 0.6, 0.99]))
     X = X if isinstance(X, list) else np.asarray(X, order=rng.choice(["C", "F"]))
-    penalty = [*bn.PENALTIES, bn.Dirty(rng.uniform(1 / r, 1)), bn.Dirty(1 / rng.integers(1, r + 1))][seed % 6]
+    penalty = [
+        *bn.PENALTIES,
+        bn.Dirty(rng.uniform(1 / r, 1)),
+        bn.Dirty(1 / rng.integers(1, r + 1)),
+    ][seed % 6]
     lam = bn.lambda_max(X, y, penalty) * 10 ** rng.uniform(-3, 0)
     fit = bn.solve(X, y, lam, penalty)
-    assert np.allclose(fit.dual, assert_optimal(X, y, lam, penalty, fit.coef), atol=1e-9)
+    assert np.allclose(
+        fit.dual, assert_optimal(X, y, lam, penalty, fit.coef), atol=1e-9
+    )
 
 
 @each_penalty
@@ -82,10 +120,15 @@ def test_working_sets_far_wider_than_n(penalty, shared):
 
 
 @each_penalty
-@pytest.mark.parametrize("a, b", [(1e-8, 1e-8), (1e-8, 1e8), (1e8, 1e-8), (1e8, 1e8), (3.7, 0.2)])
+@pytest.mark.parametrize(
+    "a, b", [(1e-8, 1e-8), (1e-8, 1e8), (1e8, 1e-8), (1e8, 1e8), (3.7, 0.2)]
+)
 def test_units_do_not_matter(penalty, a, b):
     X, y = problem(1, shared=True)
-    plain, scaled = bn.solve(X, y, 0.1, penalty), bn.solve(a * X, b * y, a * b * 0.1, penalty)
+    plain, scaled = (
+        bn.solve(X, y, 0.1, penalty),
+        bn.solve(a * X, b * y, a * b * 0.1, penalty),
+    )
     assert np.allclose(scaled.coef * a / b, plain.coef, atol=1e-6)
     assert (scaled.signed_support("dual") == plain.signed_support("dual")).all()
 
@@ -96,14 +139,25 @@ def test_any_array_gives_the_same_answer_and_is_left_alone(penalty):
     X, y = rng.integers(-3, 4, (30, 12)), rng.integers(-9, 10, (30, 2))
     expected = bn.solve(X.astype(float), y.astype(float), 0.5, penalty).coef
     forms = [
-        lambda a: a, lambda a: a.astype(np.float32), lambda a: a.astype(">f8"), lambda a: a.tolist(),
-        lambda a: np.asfortranarray(a, float), lambda a: np.repeat(a.astype(float), 2, axis=1)[:, ::2],
-        lambda a: a[::-1].astype(float)[::-1], lambda a: np.broadcast_to(a.astype(float), a.shape),
-    ]  # fmt: skip
+        lambda a: a,
+        lambda a: a.astype(np.float32),
+        lambda a: a.astype(">f8"),
+        lambda a: a.tolist(),
+        lambda a: np.asfortranarray(a, float),
+        lambda a: np.repeat(a.astype(float), 2, axis=1)[:, ::2],
+        lambda a: a[::-1].astype(float)[::-1],
+        lambda a: np.broadcast_to(a.astype(float), a.shape),
+    ]
     for form in forms:
         design, response = form(X), form(y)
-        assert np.allclose(bn.solve(design, response, 0.5, penalty).coef, expected, atol=1e-7)
-        assert np.allclose(bn.solve([design, design], np.asarray(response), 0.5, penalty).coef, expected, atol=1e-7)
+        assert np.allclose(
+            bn.solve(design, response, 0.5, penalty).coef, expected, atol=1e-7
+        )
+        assert np.allclose(
+            bn.solve([design, design], np.asarray(response), 0.5, penalty).coef,
+            expected,
+            atol=1e-7,
+        )
         assert (design == X).all() and (response == y).all()
 
 
@@ -140,7 +194,9 @@ def test_columns_of_very_different_scale(penalty):
 def test_lambda_max_is_where_the_first_row_enters(penalty):
     X, y = problem(4)
     top = bn.lambda_max(X, y, penalty)
-    assert [bn.solve(X, y, top * c, penalty).support.sum() for c in (1e6, 1, 1 - 1e-9)] == [0, 0, 1]
+    assert [
+        bn.solve(X, y, top * c, penalty).support.sum() for c in (1e6, 1, 1 - 1e-9)
+    ] == [0, 0, 1]
     assert bn.solve(X, y, top, penalty).duality_gap == pytest.approx(0, abs=1e-20)
 
 
@@ -148,7 +204,9 @@ def test_lambda_max_is_where_the_first_row_enters(penalty):
 def test_zero_response(penalty):
     X, y = problem(4, shared=True)
     fit = bn.solve(X, 0 * y, 1.0, penalty, start=np.ones((40, 3)))
-    assert (fit.coef == 0).all() and fit.objective == fit.duality_gap == bn.lambda_max(X, 0 * y, penalty) == 0
+    assert (fit.coef == 0).all() and fit.objective == fit.duality_gap == bn.lambda_max(
+        X, 0 * y, penalty
+    ) == 0
     assert not bn.path(X, 0 * y, penalty=penalty).coefs.any()
 
 
@@ -162,12 +220,18 @@ def test_with_one_task_every_penalty_is_the_lasso():
 def test_path_and_warm_start(penalty):
     X, y = problem(6)
     path = bn.path(X, y, penalty=penalty)
-    assert path.coefs.shape == (100, 40, 3) and path.lams[0] == bn.lambda_max(X, y, penalty)
+    assert path.coefs.shape == (100, 40, 3) and path.lams[0] == bn.lambda_max(
+        X, y, penalty
+    )
     shuffled = bn.path(X, y, [0.05, 1.0, 0.01, 50.0, 0.2], penalty)
-    for lam, coef in zip([*path.lams, *shuffled.lams], [*path.coefs, *shuffled.coefs], strict=True):
+    for lam, coef in zip(
+        [*path.lams, *shuffled.lams], [*path.coefs, *shuffled.coefs], strict=True
+    ):
         assert_optimal(X, y, lam, penalty, coef)
     for start in (path.coefs[-1], np.ones((40, 3))):
-        assert_optimal(X, y, 0.3, penalty, bn.solve(X, y, 0.3, penalty, start=start).coef)
+        assert_optimal(
+            X, y, 0.3, penalty, bn.solve(X, y, 0.3, penalty, start=start).coef
+        )
 
 
 def test_a_missed_tolerance_is_loud_and_the_gap_is_true():
@@ -177,7 +241,9 @@ def test_a_missed_tolerance_is_loud_and_the_gap_is_true():
     residual = y - X @ fit.coef
     shrink = min(1, 0.01 / np.abs(X.T @ residual / 30).sum(1).max())
     dual = ((y**2).sum() - ((y - shrink * residual) ** 2).sum()) / 60
-    assert not fit.converged and fit.duality_gap == pytest.approx((fit.objective - dual) / ((y**2).sum() / 60))
+    assert not fit.converged and fit.duality_gap == pytest.approx(
+        (fit.objective - dual) / ((y**2).sum() / 60)
+    )
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -192,8 +258,12 @@ def test_the_design_is_not_copied(order):
     assert peak < X.nbytes / 4
 
 
-@pytest.mark.parametrize("call", [lambda X, y: bn.solve(X, y, 0.1), bn.lambda_max, bn.path])
-@pytest.mark.parametrize("value, name", [(np.nan, "NaN"), (np.inf, "inf"), (-np.inf, "inf")])
+@pytest.mark.parametrize(
+    "call", [lambda X, y: bn.solve(X, y, 0.1), bn.lambda_max, bn.path]
+)
+@pytest.mark.parametrize(
+    "value, name", [(np.nan, "NaN"), (np.inf, "inf"), (-np.inf, "inf")]
+)
 @pytest.mark.parametrize("r", [1, 3])
 @pytest.mark.parametrize("scale", [0, 1])
 def test_values_that_are_not_finite_are_named(call, value, name, r, scale):
@@ -241,31 +311,56 @@ def test_bad_input_names_its_cause(arguments, message):
 
 
 def gap_by_definition(X, y, lam, penalty, coef):
-    tasks = list(zip(X, y, strict=True)) if isinstance(X, list) else [(X, v) for v in y.T]
+    tasks = each_task(X, y)
     residuals = [v - x @ b for (x, v), b in zip(tasks, coef.T, strict=True)]
-    pull = np.column_stack([x.T @ e / len(e) for (x, _), e in zip(tasks, residuals, strict=True)])
+    pull = np.column_stack(
+        [x.T @ e / len(e) for (x, _), e in zip(tasks, residuals, strict=True)]
+    )
     size, dual_size = norms(coef, pull, penalty)
-    shrink, at_zero = min(1, lam / dual_size.max()), sum(np.mean(v**2) / 2 for _, v in tasks)
-    dual = at_zero - sum(np.mean((v - shrink * e) ** 2) / 2 for (_, v), e in zip(tasks, residuals, strict=True))
-    return (sum(np.mean(e**2) / 2 for e in residuals) + lam * size.sum() - dual) / at_zero
+    shrink, at_zero = (
+        min(1, lam / dual_size.max()),
+        sum(np.mean(v**2) / 2 for _, v in tasks),
+    )
+    dual = at_zero - sum(
+        np.mean((v - shrink * e) ** 2) / 2
+        for (_, v), e in zip(tasks, residuals, strict=True)
+    )
+    return (
+        sum(np.mean(e**2) / 2 for e in residuals) + lam * size.sum() - dual
+    ) / at_zero
 
 
 @each_penalty
 @pytest.mark.parametrize("shared", [False, True])
-@pytest.mark.parametrize(("n", "p"), [(300, 25), (30, 120)], ids=["tall, from one Gram matrix", "wide, Lassos apart"])
+@pytest.mark.parametrize(
+    ("n", "p"),
+    [(300, 25), (30, 120)],
+    ids=["tall, from one Gram matrix", "wide, Lassos apart"],
+)
 def test_every_point_of_a_path_has_a_true_certificate(penalty, shared, n, p):
     X, y = problem(3, n=n, p=p, r=4, shared=shared, correlation=0.8)
     exact, rough = (bn.path(X, y, penalty=penalty, tol=tol) for tol in (1e-8, 0.05))
     for lam, coef in zip(exact.lams[::9], exact.coefs[::9], strict=True):
         assert_optimal(X, y, lam, penalty, coef)
-    gaps = [gap_by_definition(X, y, lam, penalty, coef) for lam, coef in zip(rough.lams, rough.coefs, strict=True)]
+    gaps = [
+        gap_by_definition(X, y, lam, penalty, coef)
+        for lam, coef in zip(rough.lams, rough.coefs, strict=True)
+    ]
     assert max(gaps) > 1e-5 and rough.duality_gaps == pytest.approx(gaps, abs=1e-12)
 
 
 @pytest.mark.parametrize("penalty", ["linf", "dirty"])
 def test_saturated_fits_do_not_stall(penalty):
-    """With as many unknowns as samples, only steps that stop at exactly the next kink make progress."""
+    """With as many unknowns as samples, only steps that stop at exactly the next kink
+    make progress.
+    """
     for seed in range(315, 325):
         X, y, _ = bn.Model(p=128, s=13, overlap=0.7, sigma=1).draw(59, seed)
-        path = bn.path(X, y, bn.lambda_max(X, y, penalty) * np.geomspace(1, 1e-3, 60), penalty, max_sweeps=2000)
+        path = bn.path(
+            X,
+            y,
+            bn.lambda_max(X, y, penalty) * np.geomspace(1, 1e-3, 60),
+            penalty,
+            max_sweeps=2000,
+        )
         assert_optimal(X, y, path.lams[-1], penalty, path.coefs[-1])

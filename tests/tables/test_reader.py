@@ -1,14 +1,25 @@
-"""Files as people save them give the clean file's numbers, or a message that names the cause."""
+"""Files as people save them give the clean file's numbers, or a message that names the
+cause.
+"""
 
 import openpyxl
 import pytest
 
 from blocknorm import tables
-from blocknorm.tables import TableError, read_table
+from blocknorm.tables import TableError, files, read_table
 
-CLEAN = "site,dose,mass,score\nBern,0.5,1200.5,1.25\nBern,-2,980,3\nZürich,1e-3,15,-0.75\n"
-X, Y, SITES = [[0.5, 1200.5], [-2, 980], [0.001, 15]], [[1.25], [3], [-0.75]], ["Bern", "Bern", "Zürich"]
-ROWS = [["site", "dose", "mass", "score"], *([site, *x, *y] for site, x, y in zip(SITES, X, Y, strict=True))]
+CLEAN = (
+    "site,dose,mass,score\nBern,0.5,1200.5,1.25\nBern,-2,980,3\nZürich,1e-3,15,-0.75\n"
+)
+X, Y, SITES = (
+    [[0.5, 1200.5], [-2, 980], [0.001, 15]],
+    [[1.25], [3], [-0.75]],
+    ["Bern", "Bern", "Zürich"],
+)
+ROWS = [
+    ["site", "dose", "mass", "score"],
+    *([site, *x, *y] for site, x, y in zip(SITES, X, Y, strict=True)),
+]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -53,14 +64,26 @@ SAME = {
 @pytest.mark.parametrize(("content", "options"), SAME.values(), ids=SAME)
 def test_gives_the_clean_result(read, content, options):
     table = read(content, **options)
-    assert (table.X.to_numpy().tolist(), table.Y.to_numpy().tolist(), table.task.tolist()) == (X, Y, SITES)
+    assert (
+        table.X.to_numpy().tolist(),
+        table.Y.to_numpy().tolist(),
+        table.task.tolist(),
+    ) == (X, Y, SITES)
     assert table.X.columns.tolist() == ["dose", "mass"]
 
 
 REFUSED = [
     (CLEAN.replace("980", ""), {}, "row 3, column 'mass': the cell is empty"),
-    ("Title\n\n" + CLEAN.replace("980", "n/a"), {}, "row 5, column 'mass': 'n/a' is not a number"),
-    ({"data": [[], [], *ROWS, ["Bern", 1, "many", 2]]}, {}, "row 7, column 'mass': 'many'"),
+    (
+        "Title\n\n" + CLEAN.replace("980", "n/a"),
+        {},
+        "row 5, column 'mass': 'n/a' is not a number",
+    ),
+    (
+        {"data": [[], [], *ROWS, ["Bern", 1, "many", 2]]},
+        {},
+        "row 7, column 'mass': 'many'",
+    ),
     (CLEAN.replace("980", "1e999"), {}, "'1e999' is not a number"),
     (CLEAN.replace("980", '"1,980"'), {}, "'1,980' has two readings: set `decimal`"),
     (CLEAN.replace("980", '"1.980,5"'), {}, "'1.980,5' is not a number"),
@@ -77,11 +100,17 @@ REFUSED = [
     (CLEAN, {"ignore": ["Score"]}, "named twice"),
     (CLEAN, {"ignore": ["dose", "mass"]}, "at least one column that is a feature"),
     ("", {}, "no cells"),
-    ({"old": ROWS, "new": ROWS}, {}, "'old', 'new' all have these columns: set `sheet`"),
+    (
+        {"old": ROWS, "new": ROWS},
+        {},
+        "'old', 'new' all have these columns: set `sheet`",
+    ),
 ]
 
 
-@pytest.mark.parametrize(("content", "options", "message"), REFUSED, ids=[case[2] for case in REFUSED])
+@pytest.mark.parametrize(
+    ("content", "options", "message"), REFUSED, ids=[case[2] for case in REFUSED]
+)
 def test_names_the_cause(read, content, options, message):
     with pytest.raises(TableError, match=message):
         read(content, **options)
@@ -101,7 +130,9 @@ def test_decimal_applies_only_to_a_workbooks_text(read):
 
 
 def test_everything_left_out_is_listed(read):
-    table = read("Title\n" + CLEAN.replace("\nZ", "\n\nZ").replace("980", "n/a"), ignore=["MASS"])
+    table = read(
+        "Title\n" + CLEAN.replace("\nZ", "\n\nZ").replace("980", "n/a"), ignore=["MASS"]
+    )
     assert table.X.index.tolist() == [3, 4, 6]
     assert table.notes == (
         "The header is row 2; the rows above it are not used.",
@@ -115,7 +146,7 @@ def test_the_size_limits(read, monkeypatch):
         read(bytes(10_000_001))
     with pytest.raises(TableError, match="limit is 500,000"):
         read(CLEAN + "Bern,1,2,3\n" * 125_000)
-    monkeypatch.setattr(tables, "MAX_CELLS", 15)
+    monkeypatch.setattr(files, "MAX_CELLS", 15)
     with pytest.raises(TableError, match="about 16 cells"):
         read({"data": ROWS})
 

@@ -1,115 +1,125 @@
-"""Claims: a prediction, a measurement with its interval, and the verdict that follows."""
+"""Checking a claim, and showing the verdicts."""
 
 import math
-from dataclasses import asdict, dataclass
-from html import escape
-from typing import Any
+from typing import get_args
 
-import numpy as np
-from IPython.display import HTML, display
+from IPython.display import display
+from numpy.typing import ArrayLike
 
-MIME = "application/vnd.blocknorm.claim+json"  # how an executed notebook carries a claim to the report
-COLOURS = {"holds": "#00694d", "fails": "#b33c00", "inconclusive": "#7a5c00", "not applicable": "#666666"}
+from blocknorm.claims import ledger
+from blocknorm.claims.claim import Claim, Source, html_row, html_table
+from blocknorm.claims.judging import Ends, Point, read_points, worst_point
+from blocknorm.core.arguments import require_choice
+from blocknorm.core.estimate import Estimates
 
-
-@dataclass(frozen=True)
-class Claim:
-    """A number that is missing, or an end that is unbounded, is None."""
-
-    id: str
-    claim: str
-    source: str
-    predicted: float | None
-    measured: float | None
-    interval: list[float | None]
-    allowance: list[float | None]
-    figure: str | None
-    verdict: str
-    reason: str | None
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {MIME: asdict(self), "text/html": table([asdict(self)]), "text/plain": f"{self.verdict}: {self.claim}"}
-
-
-checked: dict[str, Claim] = {}  # this notebook's claims so far
-
-
-def _finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
+NOT_MEASURED = Point(*[math.nan] * len(Point._fields))
 
 
 def check(
-    id: str, claim: str, *, source: str, predicted: Any, measured: Any, allowance: Any,
-    interval: Any = None, figure: str | None = None, unless: Any = None,
-) -> Claim:  # fmt: skip
-    """Judge a claim, show the verdict and record it for the report.
+    id: str,
+    claim: str,
+    *,
+    source: Source,
+    predicted: ArrayLike | None,
+    measured: "ArrayLike | Estimates",
+    allowance: Ends,
+    interval: Ends | None = None,
+    figure: str | None = None,
+    unless: str | bool | None = None,
+) -> Claim:
+    """Judge a claim, show the verdict, and record it for the report.
 
-    It `holds` if `interval` lies inside `allowance` (both are (low, high)), `fails` if it lies wholly outside, and is
-    otherwise `inconclusive`. Leave `interval` out for an exact measurement. With arrays, the claim is that every point
-    agrees, and the worst point is recorded. If `unless` is a non-empty string, it names a broken assumption and the
-    claim is `not applicable`. `source` is "paper", "rebuilt" or "ours", and `figure` a name given to `plots.show`.
+    The claim `holds` if its interval lies inside the allowance, `fails` if it lies
+    wholly outside, and is otherwise `inconclusive`. With several points, the claim is
+    that all agree, and the worst is recorded.
+
+    Parameters
+    ----------
+    id
+        A name that stays the same between runs. If it is checked more than once, its
+        worst verdict stands.
+    claim
+        The statement, as a sentence.
+    source
+        "paper", "rebuilt" (from the paper's proofs) or "ours".
+    predicted
+        What the theory says, or None. It is shown, and does not enter the verdict.
+    measured
+        An `Estimate`, a list of them, or a table from `sweep` or `plan`, which bring
+        their intervals. Or plain numbers.
+    allowance
+        The (low, high) that the claim allows: for all points, or for each.
+    interval
+        The (low, high) around plain numbers. Without it, they are exact.
+    figure
+        The name, in `plots.show`, of the figure that shows the claim.
+    unless
+        A non-empty text names a broken assumption, and the claim is `not applicable`.
+
+    Examples
+    --------
+    >>> found = bn.frequency([True] * 200)
+    >>> claim = bn.check(
+    ...     "mine.usually", "It usually works",
+    ...     source="ours", predicted=1, measured=found, allowance=(0.9, 1),
+    ... )
+    holds: It usually works
+      measured 1 in [0.9408, 1], allowed [0.9, 1]
     """
-    if source not in ("paper", "rebuilt", "ours"):
-        raise ValueError(f"source must be 'paper', 'rebuilt' or 'ours', got {source!r}")
+    require_choice("source", source, get_args(Source))
     if unless and not isinstance(unless, str):
         raise ValueError(f"unless must name the broken assumption, got {unless!r}")
-    row = np.full(6, np.nan)
-    verdict = "not applicable"
+
+    point = NOT_MEASURED
     if not unless:
-        measured = np.asarray(measured, dtype=float).ravel()
-        ends = (measured, measured) if interval is None else np.reshape(np.asarray(list(interval), float), (-1, 2)).T
-        limits = np.reshape(np.asarray(list(allowance), float), (-1, 2)).T
-        points = np.array(np.broadcast_arrays(np.ravel(np.asarray(predicted, float)), measured, *ends, *limits))
-        low, high, least, most = points[2:]
-        if not measured.size or np.isnan(points[2:]).any() or (low > high).any() or (least > most).any():
-            raise ValueError(f"claim {id!r} needs a measurement, and a (low, high) interval and allowance without NaN")
-        low, high, least, most = np.clip(points[2:], -1e300, 1e300)
-        margin = np.minimum(np.where(least > -1e300, low - least, np.inf), np.where(most < 1e300, most - high, np.inf))
-        outside = (high < least) | (low > most)
-        worst = np.lexsort((margin, ~outside))[0]
-        row, verdict = (
-            points[:, worst],
-            "fails" if outside[worst] else "holds" if margin[worst] >= 0 else "inconclusive",
-        )
-    numbers = [_finite(value) for value in row]
-    checked[id] = Claim(
-        id, claim, source, numbers[0], numbers[1], numbers[2:4], numbers[4:], figure, verdict, unless or None
+        try:
+            point = worst_point(read_points(predicted, measured, interval, allowance))
+        except ValueError as error:
+            raise ValueError(f"claim {id!r}: {error}") from None
+    judged = Claim(
+        id=id,
+        claim=claim,
+        source=source,
+        predicted=_finite(point.predicted),
+        measured=_finite(point.measured),
+        interval=[_finite(point.low), _finite(point.high)],
+        allowance=[_finite(point.least), _finite(point.most)],
+        figure=figure,
+        verdict="not applicable" if unless else point.verdict,
+        reason=str(unless) if unless else None,
     )
-    display(checked[id])
-    return checked[id]
+    ledger.record(judged)
+    display(judged)
+    return judged
 
 
-def _cells(claim: dict[str, Any]) -> list[str]:
-    def show(value: float | None, missing: str = "") -> str:
-        return missing if value is None else f"{value:.4g}"
-
-    def span(ends: list[float | None]) -> str:
-        return "" if ends == [None, None] else f"[{show(ends[0], '−∞')},&nbsp;{show(ends[1], '∞')}]"
-
-    text = escape(claim["claim"])
-    if "link" in claim:
-        text = f'<a href="{escape(claim["link"])}">{text}</a>'
-    if claim["reason"]:
-        text += f"<br><i>{escape(claim['reason'])}</i>"
-    verdict = f'<b style="color:{COLOURS[claim["verdict"]]}">{claim["verdict"]}</b>'
-    interval = "" if claim["interval"][0] == claim["interval"][1] else span(claim["interval"])
-    numbers = show(claim["predicted"]), show(claim["measured"]), interval, span(claim["allowance"])
-    return [verdict, text, claim["source"], *(f'<span style="white-space:nowrap">{n}</span>' for n in numbers)]
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
 
 
-def table(claims: list[dict[str, Any]]) -> str:
-    """Claims as an HTML table. One with a "link" links there, and one with a "heading" starts a section."""
-    names = "verdict", "claim", "source", "predicted", "measured", "interval", "allowance"
-    rows = ["".join(f'<th style="text-align:left">{name}</th>' for name in names)]
-    for claim in claims:
-        if "heading" in claim:
-            rows.append(f'<th colspan="{len(names)}" class="section">{claim["heading"]}</th>')
-        if "verdict" in claim:
-            rows.append("".join(f'<td style="text-align:left">{cell}</td>' for cell in _cells(claim)))
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
-    return f'<table class="tex2jax_ignore mathjax_ignore" style="table-layout:auto">{body}</table>'
+class _Verdicts:
+    """A table in a notebook, and a line for each claim in a console."""
+
+    def __init__(self, claims: list[Claim]) -> None:
+        self.claims = claims
+
+    def __repr__(self) -> str:
+        return "\n".join(repr(claim).splitlines()[0] for claim in self.claims)
+
+    def _repr_html_(self) -> str:
+        return html_table([html_row(claim) for claim in self.claims])
 
 
 def verdicts() -> None:
-    """Show every claim that this notebook has checked."""
-    display(HTML(table([asdict(claim) for claim in checked.values()])))
+    """Show every claim that this notebook has checked.
+
+    Examples
+    --------
+    >>> _ = bn.check("sum", "1 + 1 is 2", source="ours", predicted=2, measured=1 + 1,
+    ...              allowance=(2, 2))
+    holds: 1 + 1 is 2
+      measured 2, allowed [2, 2]
+    >>> bn.verdicts()
+    holds: 1 + 1 is 2
+    """
+    display(_Verdicts(ledger.standing()))

@@ -1,6 +1,1 @@
-"""Program (6) as scikit-learn estimators."""
-
-from blocknorm.estimators.cross_validation import BlockLassoCV
-from blocknorm.estimators.regressor import BlockLasso
-
-__all__ = ["BlockLasso", "BlockLassoCV"]
+"""Program (6) as scikit-learn estimators, with intercepts, weights and task labels."""

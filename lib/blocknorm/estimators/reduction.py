@@ -1,115 +1,151 @@
-"""Reducing a regression with intercepts and weights to program (6), which has neither."""
+"""Reducing a regression with intercepts and weights to program (6), which has none."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from blocknorm.core.problem import Array
+from blocknorm.core.arguments import Array
+from blocknorm.core.problem import Data
+from blocknorm.estimators.sample import Rows, Sample
 
-Rows = NDArray[np.intp]
-BLOCK = 2**16  # entries of X prepared at a time, so that the one copy is made within the cache
-DUST = 1e-12  # a column that shrinks by this factor under projection lies in the span of the unpenalised ones
+BLOCK = 2**16  # entries of X prepared at a time, so that its one copy stays in cache
+DUST = 1e-12  # a column that projection shrinks by this much lay in the span
 
 
-@dataclass(frozen=True)
-class Sample:
-    """Checked data. With a shared design, all rows have task 0 and `y` has a column for each response."""
+class _Cleared(NamedTuple):
+    """Columns after least squares on the intercept and the unpenalised columns."""
 
-    X: NDArray[Any]
-    y: Array  # always 2-D
-    weights: Array
-    task: Rows
-    labels: list[Any] | None  # None for a shared design
-    penalty_weights: Array
-    intercept: bool
-    equal_tasks: bool
-
-    def by_task(self, rows: Rows) -> list[Rows]:
-        """Those of `rows` that carry weight, for each design."""
-        rows = rows[self.weights[rows] > 0]
-        return [rows] if self.labels is None else [rows[self.task[rows] == i] for i in range(len(self.labels))]
-
-    def name(self, index: int) -> str:
-        return "the data" if self.labels is None else f"task {self.labels[index]!r}"
+    residuals: Array
+    means: Array
+    loadings: Array  # their slopes on the unpenalised columns
 
 
 class _Task:
-    """One design with its responses: centred, weighted, and with the unpenalised columns projected out."""
+    """One design and its responses: centred, weighted, and clear of free columns."""
 
     def __init__(self, sample: Sample, rows: Rows, total_weight: float) -> None:
-        X, weights, self.intercept = sample.X, sample.weights[rows], sample.intercept
-        self.shares, self.roots = weights / weights.sum(), np.sqrt(weights / total_weight * len(rows))[:, None]
-        self.weighted = bool((weights != total_weight / len(rows)).any())
-        free = sample.penalty_weights == 0
-        self.free, free_means = self._centre(X[np.ix_(rows, np.flatnonzero(free))])
-        lengths = np.linalg.norm(self.free, axis=0)
-        lengths[lengths == 0] = 1
-        self.inverse = np.linalg.pinv(self.free / lengths, rtol=DUST) / lengths[:, None]
-        self.y, self.y_means, self.y_loadings = self._residual(sample.y[rows])
+        weights = sample.weights[rows]
+        self.intercept = sample.intercept
+        self.shares = weights / weights.sum()
+        self.row_scales = np.sqrt(weights / total_weight * len(rows))[:, None]
+        self.is_weighted = bool((weights != total_weight / len(rows)).any())
 
-        p, whole = X.shape[1], np.array_equal(rows, np.arange(len(X)))
-        self.X, self.means, self.loadings = X, np.zeros(p), np.zeros((len(free_means), p))
-        rescaled = (sample.penalty_weights != 1).any()
-        if whole and not (self.intercept or self.weighted or rescaled) and X.dtype == np.float64:
-            return  # the solver reads X in place
-        self.X, width = np.empty((len(rows), p), order="F"), max(BLOCK // len(rows), 16)
+        free = np.flatnonzero(sample.penalty_weights == 0)
+        self.free_columns, _ = self._centre(sample.X[np.ix_(rows, free)])
+        lengths = np.linalg.norm(self.free_columns, axis=0)
+        lengths[lengths == 0] = 1
+        unit_inverse = np.linalg.pinv(self.free_columns / lengths, rtol=DUST)
+        self.free_inverse = unit_inverse / lengths[:, None]
+
+        self.y = self._clear(sample.y[rows])
+        self.X = self._prepare_design(sample, rows)
+
+    def _prepare_design(self, sample: Sample, rows: Rows) -> _Cleared:
+        X = sample.X
+        p = X.shape[1]
+        means = np.zeros(p)
+        loadings = np.zeros((len(self.free_inverse), p))
+        is_rescaled = (sample.penalty_weights != 1).any()
+        is_changed = self.intercept or self.is_weighted or is_rescaled
+        is_whole = np.array_equal(rows, np.arange(len(X)))
+        if is_whole and not is_changed and X.dtype == np.float64:
+            return _Cleared(X, means, loadings)  # the solver reads X in place
+
+        residuals = np.empty((len(rows), p), order="F")
+        width = max(BLOCK // len(rows), 16)
         for start in range(0, p, width):
             part = slice(start, start + width)
-            block = X.T[part].take(rows, axis=1).T if X.flags.f_contiguous else X[rows, part]
-            self.X[:, part], self.means[part], self.loadings[:, part] = self._residual(block)
-        if rescaled:
-            self.X /= np.where(free, np.inf, sample.penalty_weights)
+            cleared = self._clear(_copy_block(X, rows, part))
+            residuals[:, part] = cleared.residuals
+            means[part] = cleared.means
+            loadings[:, part] = cleared.loadings
+        if is_rescaled:
+            residuals /= _divisors(sample.penalty_weights)
+        return _Cleared(residuals, means, loadings)
 
     def _centre(self, block: NDArray[Any]) -> tuple[Array, Array]:
-        """Centre and weight a block that is ours to overwrite; also return its means."""
-        block, means = block.astype(np.float64, copy=False), np.zeros(block.shape[1])
+        """Centre and weight a block that is ours to overwrite. Also give its means."""
+        block = block.astype(np.float64, copy=False)
+        means = np.zeros(block.shape[1])
         if self.intercept:
             first = block[0].copy()
             block -= first  # so that a constant column becomes exactly zero
             means = self.shares @ block
             block -= means
             means += first
-        if self.weighted:
-            block *= self.roots
+        if self.is_weighted:
+            block *= self.row_scales
         return block, means
 
-    def _residual(self, block: NDArray[Any]) -> tuple[Array, Array, Array]:
-        """What least squares on the intercept and unpenalised columns leaves of a block; its means and slopes."""
+    def _clear(self, block: NDArray[Any]) -> _Cleared:
         block, means = self._centre(block)
-        loadings = self.inverse @ block
+        loadings = self.free_inverse @ block
         if loadings.size:
             before = np.linalg.norm(block, axis=0)
-            block -= self.free @ loadings
+            block -= self.free_columns @ loadings
             block[:, np.linalg.norm(block, axis=0) <= DUST * before] = 0
-        return block, means, loadings
+        return _Cleared(block, means, loadings)
+
+
+def _copy_block(X: NDArray[Any], rows: Rows, columns: slice) -> NDArray[Any]:
+    if X.flags.f_contiguous:  # then copy column by column, which is faster
+        return X.T[columns].take(rows, axis=1).T
+    return X[rows, columns]
+
+
+def _divisors(penalty_weights: Array) -> Array:
+    """Dividing a column by its weight multiplies its penalty. A free one becomes 0."""
+    return np.where(penalty_weights == 0, np.inf, penalty_weights)
+
+
+class Restored(NamedTuple):
+    """Some solutions in the sample's own units, on the features that any uses."""
+
+    features: Rows
+    slopes: Array  # (r, solutions, features)
+    intercepts: Array  # (r, solutions)
 
 
 class Reduction:
-    """`X` and `y` for the solver, made from some rows of a sample, and the way back to the sample's own units."""
+    """`X` and `y` for the solver, from some rows of a sample, and the way back."""
 
-    def __init__(self, sample: Sample, rows: Rows | None = None, where: str = "") -> None:
+    def __init__(self, sample: Sample, rows: Rows | None = None) -> None:
         groups = sample.by_task(np.arange(len(sample.X)) if rows is None else rows)
         for index, group in enumerate(groups):
             if not len(group):
-                raise ValueError(f"{sample.name(index)} has no row of non-zero weight to fit{where}")
+                where = "" if rows is None else " in one of the folds"
+                raise ValueError(
+                    f"{sample.name(index)} has no row of non-zero weight to fit{where}"
+                )
         totals = np.array([sample.weights[group].sum() for group in groups])
-        totals = totals if sample.equal_tasks else np.full(len(groups), totals.mean())
-        self.tasks = [_Task(sample, group, total) for group, total in zip(groups, totals, strict=True)]
-        self.penalty_weights, shared = sample.penalty_weights, sample.labels is None
-        self.X = self.tasks[0].X if shared else [task.X for task in self.tasks]
-        self.y = self.tasks[0].y if shared else [task.y[:, 0] for task in self.tasks]
-        self.shape = (sample.X.shape[1], len(groups) * sample.y.shape[1])
+        if not sample.equal_tasks:
+            totals[:] = totals.mean()
 
-    def restore(self, coefs: Array) -> tuple[Rows, Array, Array]:
-        """From solutions (count, p, r): the features in use, their slopes (r, count, used), intercepts (r, count)."""
+        pairs = zip(groups, totals, strict=True)
+        self._tasks = [_Task(sample, group, total) for group, total in pairs]
+        self.designs = [task.X.residuals for task in self._tasks]
+        self.penalty_weights = sample.penalty_weights
+        self.p = sample.X.shape[1]
+        self.r = sample.r
+        self.X: Data = self.designs[0]
+        self.y: Data = self._tasks[0].y.residuals
+        if sample.labels is not None:
+            self.X = self.designs
+            self.y = [task.y.residuals[:, 0] for task in self._tasks]
+
+    def restore(self, coefs: Array) -> Restored:
+        """Undo the reduction for a stack of (p, r) solutions."""
         free = self.penalty_weights == 0
-        used = np.flatnonzero(np.any(np.any(coefs, axis=0), axis=1) | free)
-        slopes = np.ascontiguousarray(coefs[:, used].transpose(2, 0, 1))
-        slopes /= np.where(free, np.inf, self.penalty_weights)[used]
+        ever_used = np.any(coefs, axis=0)
+        features = np.flatnonzero(np.any(ever_used, axis=1) | free)
+        slopes = np.ascontiguousarray(coefs[:, features].transpose(2, 0, 1))
+        slopes /= _divisors(self.penalty_weights)[features]
+
         intercepts = []
-        for task, own in zip(self.tasks, np.split(slopes, len(self.tasks)), strict=True):
-            own[:, :, free[used]] = task.y_loadings.T[:, None] - own @ task.loadings[:, used].T
-            intercepts.append(task.y_means[:, None] - own @ task.means[used])
-        return used, slopes, np.concatenate(intercepts)
+        each_task = np.split(slopes, len(self._tasks))  # views, so `slopes` is updated
+        for task, own in zip(self._tasks, each_task, strict=True):
+            explained = own @ task.X.loadings[:, features].T
+            own[:, :, free[features]] = task.y.loadings.T[:, None] - explained
+            intercepts.append(task.y.means[:, None] - own @ task.X.means[features])
+        return Restored(features, slopes, np.concatenate(intercepts))

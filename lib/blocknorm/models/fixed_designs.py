@@ -1,48 +1,113 @@
-"""Covariances, and fixed designs that meet Theorem 1's conditions. Columns have ‖Xₖ‖² = n, or a given Gram's."""
-
-from typing import Any
+"""Fixed designs that can meet Theorem 1's conditions."""
 
 import numpy as np
 import scipy.fft
 
-from blocknorm.core.problem import Array, is_per_task, number, read_designs, whole
+from blocknorm.core.arguments import Array, Seed, require_room, whole
+from blocknorm.core.problem import Data, is_per_task, read_designs
+from blocknorm.models.covariances import MATRIX_GIB, equicorrelated
 
 
-def toeplitz(p: int, correlation: float) -> Array:
-    """Features j and k have correlation^|j − k|."""
-    steps = np.arange(whole("p", p))
-    return np.asarray(number("correlation", correlation, -1, 1) ** np.abs(steps[:, None] - steps))
+def _require_room(r: int, n: int, p: int) -> None:
+    require_room(f"{r} designs of {n:.4g} by {p:.4g}", r * n * p, gib=MATRIX_GIB)
 
 
-def equicorrelated(p: int, correlation: float) -> Array:
-    """Every pair of features has the same correlation."""
-    correlation = number("correlation", correlation, -1 / max(whole("p", p) - 1, 1), 1)
-    return correlation + (1 - correlation) * np.eye(int(p))
+def designs_with_gram(gram: Data, n: int, r: int = 2, seed: Seed = 0) -> list[Array]:
+    """Random n×p designs whose XᵀX/n is exactly `gram`.
 
+    Parameters
+    ----------
+    gram
+        One positive definite p×p matrix, or one for each task.
+    n, r
+        The rows of each design, at least p, and the number of designs.
+    seed
+        A number, or a NumPy Generator.
 
-def designs_with_gram(gram: Any, n: int, r: int = 2, seed: Any = 0) -> list[Array]:
-    """Random n×p designs whose XᵀX/n is exactly `gram`: one positive definite matrix, or one for each task."""
-    grams, rng = list(read_designs(gram, "gram").values()), np.random.default_rng(seed)
-    if whole("n", n) < len(grams[0]):
-        raise ValueError(f"a design with a set Gram matrix needs n ≥ p, but n = {n} and p = {len(grams[0])}")
+    Examples
+    --------
+    >>> gram = bn.toeplitz(3, 0.5)
+    >>> first, second = bn.designs_with_gram(gram, n=10)
+    >>> np.allclose(first.T @ first / 10, gram)
+    True
+    """
+    grams = np.array(list(read_designs(gram, "gram").values()))
+    n = whole("n", n)
+    r = whole("r", r)
+    p = grams.shape[1]
+    if n < p:
+        raise ValueError(
+            f"a design with a set Gram matrix needs n ≥ p, but n = {n} and p = {p}"
+        )
     if is_per_task(gram) and len(grams) != r:
         raise ValueError(f"gram holds {len(grams)} matrices but r = {r}")
-    frames = np.linalg.qr(rng.standard_normal((whole("r", r), int(n), len(grams[0])))).Q
-    return list(frames @ np.linalg.cholesky(n * np.array(grams), upper=True))
+    _require_room(r, n, p)
+
+    gaussians = np.random.default_rng(seed).standard_normal((r, n, p))
+    orthonormal = np.linalg.qr(gaussians).Q
+    return list(orthonormal @ np.linalg.cholesky(n * grams, upper=True))
 
 
-def coherent_designs(n: int, p: int, coherence: float, r: int = 2, seed: Any = 0) -> list[Array]:
-    """Designs in which every pair of columns has exactly this correlation."""
+def coherent_designs(
+    n: int, p: int, coherence: float, r: int = 2, seed: Seed = 0
+) -> list[Array]:
+    """Designs in which every pair of columns has the same correlation.
+
+    Parameters
+    ----------
+    n, p
+        The shape of each design, with n ≥ p. Each column has ‖Xₖ‖² = n.
+    coherence
+        The correlation.
+    r, seed
+        As in `designs_with_gram`.
+
+    Examples
+    --------
+    >>> X = bn.coherent_designs(n=10, p=4, coherence=0.3)[0]
+    >>> print(round(X[:, 0] @ X[:, 1] / 10, 6))
+    0.3
+    """
     return designs_with_gram(equicorrelated(p, coherence), n, r, seed)
 
 
-def orthogonal_designs(n: int, p: int, r: int = 2, seed: Any = 0) -> list[Array]:
-    """Designs with orthogonal columns, for which γ = C_min = D_max = 1."""
+def orthogonal_designs(n: int, p: int, r: int = 2, seed: Seed = 0) -> list[Array]:
+    """Designs with orthogonal columns, for which γ = C_min = D_max = 1.
+
+    Parameters
+    ----------
+    n, p, r, seed
+        As in `coherent_designs`.
+
+    Examples
+    --------
+    >>> designs = bn.orthogonal_designs(n=10, p=4)
+    >>> np.allclose(bn.design_constants(designs, support=[0, 1]), 1)
+    True
+    """
     return coherent_designs(n, p, 0.0, r, seed)
 
 
-def union_of_bases(n: int, r: int = 2, seed: Any = 0) -> list[Array]:
-    """n×2n designs of spikes and cosines, in a random order for each task. Their coherence is at most √(2/n)."""
-    spikes, rng = np.sqrt(n := whole("n", n)) * np.eye(n), np.random.default_rng(seed)
-    both = np.hstack([spikes, scipy.fft.dct(spikes, norm="ortho")])
-    return [both[:, rng.permutation(2 * n)] for _ in range(whole("r", r))]
+def union_of_bases(n: int, r: int = 2, seed: Seed = 0) -> list[Array]:
+    """n×2n designs of spikes and cosines, whose coherence is at most √(2/n).
+
+    Parameters
+    ----------
+    n, r
+        The rows of each design, and the number of designs. Each column has ‖Xₖ‖² = n.
+    seed
+        Of the order of the columns, which differs between the designs.
+
+    Examples
+    --------
+    >>> [X.shape for X in bn.union_of_bases(n=16)]
+    [(16, 32), (16, 32)]
+    """
+    n = whole("n", n)
+    r = whole("r", r)
+    _require_room(r, n, 2 * n)
+    spikes = np.sqrt(n) * np.eye(n)
+    cosines = scipy.fft.dct(spikes, norm="ortho")
+    both = np.hstack([spikes, cosines])
+    rng = np.random.default_rng(seed)
+    return [both[:, rng.permutation(2 * n)] for _ in range(r)]

@@ -1,95 +1,180 @@
-"""The random problems of the paper: r sparse regressions with Gaussian designs and noise."""
+"""The random problems of the paper: sparse regressions with Gaussian designs."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from blocknorm.core.problem import Array, number, real_array, require_finite, whole
+from blocknorm.core.arguments import (
+    ENTRIES_PER_GIB,
+    Array,
+    Mask,
+    Seed,
+    Whole,
+    number,
+    require_room,
+    whole,
+)
+from blocknorm.core.printing import summary
+from blocknorm.core.problem import Data
+from blocknorm.models.covariances import read_covariance, square_root
+from blocknorm.models.sharing import Pattern, Sharing, groups, read_sharing
+from blocknorm.models.triangles import bartlett
 
-MAX_DRAW = 2**28  # numbers in one draw: 2 GiB
+MAX_TASKS = 1000
+DRAW_GIB = 2
 
 
-def bartlett(rng: np.random.Generator, stack: tuple[int, ...], n: int, columns: int) -> Array:
-    """A stack of n×columns standard Gaussian matrices, each rotated to a triangle of at most `columns` rows."""
-    rows = min(n, columns)
-    triangles, diagonal = np.zeros((*stack, rows, columns)), np.arange(rows)
-    normals, start = rng.standard_normal((*stack, rows * columns - rows * (rows + 1) // 2)), 0
-    for j in range(rows):
-        triangles[..., j, j + 1 :] = normals[..., start : (start := start + columns - j - 1)]
-    triangles[..., diagonal, diagonal] = np.sqrt(rng.chisquare(float(n) - diagonal, (*stack, rows)))
-    return triangles
+class Draw(NamedTuple):
+    """One random problem: a design and a response for each task, and the truth."""
+
+    X: list[Array]
+    y: list[Array]
+    truth: Array
+
+    def __repr__(self) -> str:
+        n, p = self.X[0].shape
+        return summary(
+            f"Draw(X, y, truth) of {len(self.X)} tasks",
+            f"X: designs of {n} rows and {p} columns",
+            f"truth: {np.count_nonzero(self.truth.any(axis=1))} rows in use",
+        )
 
 
-@dataclass(frozen=True)
+class DistinctRows(NamedTuple):
+    magnitudes: Array  # each row of |B̄| on U, once
+    counts: Array  # how often it occurs
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """r tasks over p features, each task with s non-zero coefficients.
+    """r regressions over p features, each with s non-zero coefficients.
 
-    `overlap` is the share of a task's rows that all tasks have, and reads back as rounding left it. It may instead
-    be a pattern {tasks sharing a row: number of such rows}, whose rows are dealt to the tasks in turn; `s` is then
-    optional. Non-zeros have magnitude `b_min`, plus `magnitude_gap` for the first task on the rows that it shares.
-    `covariance` is None for the identity, one p×p matrix, or one for each task.
+    The true rows U are the first u. To simulate other problems, override `draw` in a
+    subclass. The full engine then uses it, and whatever cannot will refuse.
+
+    Parameters
+    ----------
+    p, s, r
+        The numbers of features (up to 1e300), of non-zeros in each task, and of
+        tasks (up to 1,000).
+    overlap
+        The share of a task's rows that all tasks have. It reads back as rounding to
+        whole rows left it. It may instead be a pattern, {tasks sharing a row: number
+        of such rows}, whose rows are dealt to the tasks in turn. Then s follows.
+    sigma
+        The standard deviation of the noise.
+    b_min
+        The magnitude of each non-zero.
+    magnitude_gap
+        Added to the first task's magnitudes on the rows that it shares.
+    covariance
+        Of the features: None for the identity, one p×p matrix, or one for each task.
+
+    Examples
+    --------
+    >>> model = bn.Model(p=128, s=13, overlap=0.7)
+    >>> model.m, model.u, round(model.overlap, 3)
+    (9, 17, 0.692)
+    >>> bn.Model(p=100, r=3, overlap={3: 2, 1: 6})
+    Model(p=100, s=4, overlap={3: 2, 1: 6}, r=3, sigma=0.1, b_min=1)
     """
 
     p: int
     s: int = 0
-    overlap: Any = 1.0
+    overlap: float | Pattern = 1.0
     r: int = 2
     sigma: float = 0.1
     b_min: float = 1.0
     magnitude_gap: float = 0.0
-    covariance: Any = None
+    covariance: Array | None = None
+    # A field, so that dataclasses.replace hands on what was asked before any rounding.
+    _sharing: Sharing | None = field(default=None, kw_only=True, compare=False)
+
+    if TYPE_CHECKING:  # the arguments may be looser than the attributes that they set
+
+        def __init__(
+            self,
+            p: Whole,
+            s: Whole = 0,
+            overlap: float | Pattern = 1.0,
+            r: Whole = 2,
+            sigma: float = 0.1,
+            b_min: float = 1.0,
+            magnitude_gap: float = 0.0,
+            covariance: Data | None = None,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
-        def store(**fields: Any) -> None:
-            self.__dict__.update(fields)
-
-        store(p=whole("p", self.p, high=1e300), r=whole("r", self.r, high=1000), b_min=number("b_min", self.b_min))
-        store(**{name: number(name, getattr(self, name), closed=True) for name in ("sigma", "magnitude_gap")})
-        if isinstance(self.overlap, Mapping):
-            pattern = {
-                whole("the tasks sharing a row in overlap", tasks, high=self.r): whole("a count in overlap", rows, 0)
-                for tasks, rows in self.overlap.items()
-            }
-            busiest = -(-sum(tasks * rows for tasks, rows in pattern.items()) // self.r)
-            if not busiest or 0 != self.s < busiest:
-                raise ValueError(f"overlap gives a task {busiest} rows, but it must give from 1 to s = {self.s}")
-            store(overlap=pattern, s=whole("s", self.s or busiest))
-        else:
-            s, overlap = whole("s", self.s), number("overlap", self.overlap, high=1, closed=True)
-            store(s=s, overlap=math.floor(overlap * s + 0.5 + 1e-9) / s if self.r > 1 else 1.0)
+        self._store(
+            p=whole("p", self.p, high=1e300),
+            r=whole("r", self.r, high=MAX_TASKS),
+            sigma=number("sigma", self.sigma, closed=True),
+            b_min=number("b_min", self.b_min),
+            magnitude_gap=number("magnitude_gap", self.magnitude_gap, closed=True),
+        )
+        sharing = read_sharing(*self._as_asked(), self.r)
+        self._store(_sharing=sharing, s=sharing.s, overlap=sharing.overlap)
         if self.u > self.p:
             raise ValueError(f"the supports need {self.u} rows, but p is only {self.p}")
         if self.covariance is not None:
-            store(covariance=self._read_covariance())
+            self._store(covariance=read_covariance(self.covariance, self.p, self.r))
 
-    def _read_covariance(self) -> Array:
-        matrices = real_array("covariance", self.covariance).copy()
-        if matrices.shape not in ((self.p, self.p), (self.r, self.p, self.p)):
-            raise ValueError(f"covariance must be one or {self.r} matrices of size {self.p}, got {matrices.shape}")
-        require_finite("covariance", matrices)
-        rounding = 1e-7 * np.abs(matrices).max()
-        if np.abs(matrices - matrices.mT).max() > rounding or np.linalg.eigvalsh(matrices).min() < -rounding:
-            raise ValueError("covariance must be symmetric and positive semi-definite")
-        matrices.flags.writeable = False
-        return matrices
+    def _store(self, **values: object) -> None:
+        """Set attributes, although the class is frozen."""
+        self.__dict__.update(values)
+
+    def _as_asked(self) -> tuple[int, float | Pattern]:
+        """s and overlap. Those that `replace` only copied go back to what was asked."""
+        earlier = self._sharing
+        if earlier is None:
+            return self.s, self.overlap
+        copied = self.overlap is earlier.overlap  # an equal number may be a new wish
+        overlap = earlier.asked_overlap if copied else self.overlap
+        if isinstance(overlap, Mapping) and self.s == earlier.s:
+            return earlier.asked_s, overlap
+        return self.s, overlap
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling parts `overlap` from its twin, which `_as_asked` must recognise."""
+        self._store(**state)
+        self._store(overlap=state["_sharing"].overlap)
+
+    def _arguments(self) -> dict[str, Any]:
+        names = [found.name for found in fields(self) if found.compare]
+        return {name: getattr(self, name) for name in names}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model) or type(other) is not type(self):
+            return NotImplemented
+        theirs = other._arguments()
+        ours = self._arguments().items()
+        return all(np.array_equal(value, theirs[name]) for name, value in ours)
+
+    def __hash__(self) -> int:
+        return hash((self.p, self.s, self.u, self.r, self.sigma, self.magnitude_gap))
+
+    def __repr__(self) -> str:
+        shown = self._arguments()
+        if not self.magnitude_gap:
+            del shown["magnitude_gap"]
+        if self.covariance is None:
+            del shown["covariance"]
+        listed = ", ".join(f"{name}={_brief(value)}" for name, value in shown.items())
+        return f"{type(self).__name__}({listed})"
 
     @property
     def pattern(self) -> dict[int, int]:
         """{tasks sharing a row: number of such rows}, the most shared first."""
-        if isinstance(self.overlap, dict):
-            counts = self.overlap
-        else:
-            shared = round(self.overlap * self.s)
-            counts = {1: self.r * (self.s - shared), self.r: shared}
-        return {tasks: rows for tasks, rows in sorted(counts.items(), reverse=True) if rows}
+        assert self._sharing is not None
+        return dict(self._sharing.pattern)
 
     @property
     def u(self) -> int:
-        """The size of U, the union of the supports. They are the first u rows."""
+        """The size of U, the union of the supports."""
         return sum(self.pattern.values())
 
     @property
@@ -101,47 +186,121 @@ class Model:
     def log_outside(self) -> float:
         """log N, where N = p − u rows lie outside U."""
         if self.p - self.u < 2:
-            raise ValueError(f"the limit laws need N = p − u ≥ 2 unused rows, but p = {self.p} and u = {self.u}")
+            raise ValueError(
+                "the limit laws need N = p − u ≥ 2 unused rows, "
+                f"but p = {self.p} and u = {self.u}"
+            )
         return math.log(self.p - self.u)
 
     @cached_property
     def magnitudes(self) -> Array:
         """|B̄| on U, as a (u, r) matrix."""
-        sharing = np.repeat(list(self.pattern), list(self.pattern.values()))
-        magnitudes = np.zeros((self.u, self.r))
-        magnitudes[np.repeat(np.arange(self.u), sharing), np.arange(sharing.sum()) % self.r] = self.b_min
-        magnitudes[(sharing > 1) & (magnitudes[:, 0] > 0), 0] += self.magnitude_gap
+        what = f"the magnitudes of s = {self.s:.4g} rows a task"
+        require_room(what, self.u * self.r, gib=DRAW_GIB)
+        used = [group.deal(group.rows) for group in groups(self.pattern, self.r)]
+        magnitudes = self._magnitudes_of(np.vstack(used))
         magnitudes.flags.writeable = False
         return magnitudes
 
     @cached_property
-    def _roots(self) -> Array:
-        values, vectors = np.linalg.eigh(self.covariance)
-        return np.asarray(vectors * np.sqrt(values.clip(0))[..., None, :] @ vectors.mT)
+    def distinct_rows(self) -> DistinctRows:
+        """`magnitudes` without its repeats, at a cost that is free of s."""
+        every_group = list(groups(self.pattern, self.r))
+        sizes = [min(group.rows, group.period) for group in every_group]
+        what = f"the limit problem for an overlap with {sum(sizes)} distinct rows"
+        require_room(what, sum(sizes) ** 2, gib=DRAW_GIB)
 
-    def require_room(self, rows: int) -> None:
-        """Refuse designs of this many rows if they would not fit in memory."""
-        if self.r * rows * self.p > MAX_DRAW:
-            raise ValueError(
-                f"{self.r} designs of {rows:.4g} × {self.p:.4g} pass the memory limit of 2 GiB a draw. "
-                "simulate(..., engine='exact') never draws them, and takes any size when covariance is None."
-            )
+        used = []
+        counts = []
+        for group, size in zip(every_group, sizes, strict=True):
+            rounds, left_over = divmod(group.rows, group.period)
+            used.append(group.deal(size))
+            counts.append(float(rounds) + (np.arange(size) < left_over))
+        return DistinctRows(self._magnitudes_of(np.vstack(used)), np.hstack(counts))
 
-    def draw(self, n: int, seed: Any = 0, *, compact: bool = False) -> tuple[list[Array], list[Array], Array]:
-        """Designs, responses and the (p, r) truth, whose signs are random. `seed` may be a NumPy Generator.
+    def _magnitudes_of(self, used: Mask) -> Array:
+        magnitudes = np.where(used, self.b_min, 0.0)
+        shared_by_first_task = used[:, 0] & (used.sum(axis=1) > 1)
+        magnitudes[shared_by_first_task, 0] += self.magnitude_gap
+        return magnitudes
 
-        A `compact` draw has at most p + 1 rows however large n is, yet its XᵀX/n, Xᵀy/n and yᵀy/n, and so its
-        solutions, have the law of n samples.
+    @cached_property
+    def _covariance_root(self) -> Array | None:
+        return None if self.covariance is None else square_root(self.covariance)
+
+    def draw(self, n: Whole, seed: Seed = 0, *, compact: bool = False) -> Draw:
+        """Draw designs X, responses y and the (p, r) truth, whose signs are random.
+
+        Parameters
+        ----------
+        n
+            The samples of each task.
+        seed
+            A number, or a NumPy Generator.
+        compact
+            Rotate the designs down to at most p + 1 rows, however large n is. XᵀX/n,
+            Xᵀy/n and yᵀy/n, and so the solutions, keep the law of n samples.
+
+        Examples
+        --------
+        >>> X, y, truth = bn.Model(p=8, s=2).draw(n=50, seed=1)
+        >>> len(X), X[0].shape, y[0].shape, truth.shape
+        (2, (50, 8), (50,), (8, 2))
         """
-        n, rng = whole("n", n), np.random.default_rng(seed)
-        self.require_room(min(n, self.p + 1) if compact else n)
+        n = whole("n", n)
+        rows = min(n, self.p + 1) if compact else n
+        require_drawable(self, rows)
+        rng = np.random.default_rng(seed)
+
+        signs = rng.choice([-1, 1], (self.u, self.r))
         truth = np.zeros((self.p, self.r))
-        truth[: self.u] = self.magnitudes * rng.choice([-1, 1], (self.u, self.r)) + 0.0  # no negative zeros
-        if compact:
-            both = bartlett(rng, (self.r,), n, self.p + 1) * math.sqrt(min(n, self.p + 1) / n)
-            X, noise = both[..., :-1].copy(), both[..., -1]
+        truth[: self.u] += self.magnitudes * signs  # adding leaves no negative zeros
+        if compact:  # the noise is one more column, rotated with the others
+            columns = bartlett(rng, (self.r,), n, self.p + 1) * math.sqrt(rows / n)
+            X = columns[..., :-1].copy()
+            noise = columns[..., -1]
         else:
-            X, noise = rng.standard_normal((self.r, n, self.p)), rng.standard_normal((self.r, n))
-        if self.covariance is not None:
-            X = X @ self._roots
-        return list(X), [X[i] @ truth[:, i] + self.sigma * noise[i] for i in range(self.r)], truth
+            X = rng.standard_normal((self.r, n, self.p))
+            noise = rng.standard_normal((self.r, n))
+        if self._covariance_root is not None:
+            X = X @ self._covariance_root
+        y = [X[i] @ truth[:, i] + self.sigma * noise[i] for i in range(self.r)]
+        return Draw(list(X), y, truth)
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"<array of shape {value.shape}>"
+    return f"{value:g}" if isinstance(value, int | float) else repr(value)
+
+
+def most_rows(model: Model) -> int:
+    """The tallest designs that one draw has room for."""
+    return DRAW_GIB * ENTRIES_PER_GIB // (model.r * model.p)
+
+
+def require_drawable(model: Model, rows: int) -> None:
+    """Refuse designs of this many rows if one draw has no room for them."""
+    require_room(
+        f"{model.r} designs of {rows:.4g} by {model.p:.4g}",
+        model.r * rows * model.p,
+        gib=DRAW_GIB,
+        advice="simulate(..., engine='exact') never draws them, "
+        "and takes any n and p when covariance is None.",
+    )
+
+
+def has_own_draw(model: Model) -> bool:
+    """Whether a subclass draws its problems in a way that no formula knows."""
+    if not isinstance(model, Model):
+        raise ValueError(f"model must be a Model, got {model!r}")
+    return type(model).draw is not Model.draw
+
+
+def require_standard_draw(model: Model, asker: str) -> None:
+    """Refuse a model whose own `draw` the `asker` would have to ignore."""
+    if has_own_draw(model):
+        raise ValueError(
+            f"{asker} knows only Model's own problems, but {type(model).__name__} "
+            "overrides draw: use simulate, sweep or sample_size, with the full engine"
+        )

@@ -1,1 +1,1 @@
-"""The `blocknorm` command: listing the notebooks, running them into a report, and opening them."""
+"""The `blocknorm` command: list the notebooks, run them into a report, or open them."""

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 from papermill.translators import PythonTranslator
 
+# A wheel carries the notebooks in the package. A checkout has them at its root.
 PACKAGE = Path(__file__).parents[1]
-INSTALLED = (PACKAGE / "notebooks").is_dir()  # a wheel carries the notebooks; a checkout has them at its root
+INSTALLED = (PACKAGE / "notebooks").is_dir()
 FOLDER = (PACKAGE if INSTALLED else PACKAGE.parents[1]) / "notebooks"
 
 
@@ -15,20 +17,37 @@ class Refusal(Exception):
     """A request that the command turns down, before it changes anything."""
 
 
+class Parameter(NamedTuple):
+    default: str  # as source code
+    help: str
+
+
 def find(names: list[str]) -> list[Path]:
-    """Each name is a file, or a notebook's number or name: 2, 02, phase_transition or 02_phase_transition."""
+    """The notebooks that the names stand for; with no name, all the bundled ones."""
     bundled = sorted(FOLDER.glob("*.ipynb"))
     found: dict[str, Path] = {}
     for name in names:
-        wanted = name.removesuffix(".ipynb").lower().replace("-", "_").zfill(2)
-        matches = [path for path in bundled if wanted in (path.stem, *path.stem.split("_", 1))]
-        if name.endswith(".ipynb") and Path(name).is_file():
-            matches = [Path(name)]
-        if not matches:
-            raise Refusal(f"no notebook or .ipynb file is called {name!r}; `blocknorm list` shows the names")
-        if found.setdefault(matches[0].stem, matches[0]).resolve() != matches[0].resolve():
-            raise Refusal(f"two notebooks are called {matches[0].stem!r}, so their reports would collide")
+        path = _find_one(name, bundled)
+        if found.setdefault(path.stem, path).resolve() != path.resolve():
+            raise Refusal(
+                f"two notebooks are called {path.stem!r}, "
+                "so their reports would collide"
+            )
     return list(found.values()) or bundled
+
+
+def _find_one(name: str, bundled: list[Path]) -> Path:
+    """A name is a file, or as 2, 02, phase_transition or 02_phase_transition."""
+    if name.endswith(".ipynb") and Path(name).is_file():
+        return Path(name)
+    wanted = name.removesuffix(".ipynb").lower().replace("-", "_").zfill(2)
+    for path in bundled:
+        if wanted in (path.stem, *path.stem.split("_", 1)):
+            return path
+    raise Refusal(
+        f"no notebook or .ipynb file is called {name!r}; "
+        "`blocknorm list` shows the names"
+    )
 
 
 def read(path: Path) -> nbformat.NotebookNode:
@@ -40,18 +59,25 @@ def read(path: Path) -> nbformat.NotebookNode:
 
 
 def title(path: Path) -> str:
-    headings = (re.match(r"# (.+)", cell.source) for cell in read(path).cells if cell.cell_type == "markdown")
-    return next((heading[1] for heading in headings if heading), path.stem)
+    """The notebook's first heading, or else its name."""
+    for cell in read(path).cells:
+        heading = re.match(r"# (.+)", cell.source)
+        if heading and cell.cell_type == "markdown":
+            return heading[1]
+    return path.stem
 
 
-def parameters(path: Path) -> dict[str, dict[str, str]]:
-    """The "default" and "help" of each name in the `parameters` cell."""
-    cells = [cell for cell in read(path).cells if "parameters" in cell.metadata.get("tags", [])]
-    return {found.name: found._asdict() for cell in cells[:1] for found in PythonTranslator.inspect(cell)}
+def parameters(path: Path) -> dict[str, Parameter]:
+    """What the first cell tagged `parameters` declares."""
+    for cell in read(path).cells:
+        if "parameters" in cell.metadata.get("tags", []):
+            declared = PythonTranslator.inspect(cell)
+            return {one.name: Parameter(one.default, one.help) for one in declared}
+    return {}
 
 
 def clean(path: Path, *, solutions: bool) -> str:
-    """The text of a notebook without outputs. Without solutions, an empty code cell stands in for each."""
+    """A notebook's text without outputs. Without solutions, empty cells stand in."""
     notebook = read(path)
     for cell in notebook.cells:
         if not solutions and "solution" in cell.metadata.get("tags", []):

@@ -1,128 +1,120 @@
 """Run, read and teach from the blocknorm notebooks."""
 
 import argparse
-import os
-import signal
+import io
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from blocknorm.reports import catalogue, values
+from blocknorm.reports import commands
 from blocknorm.reports.catalogue import Refusal
-from blocknorm.reports.folder import ReportFolder
 
-
-def list_notebooks(options: argparse.Namespace) -> int:
-    for path in catalogue.find(options.names):
-        print(f"{path.stem}: {catalogue.title(path).split('. ', 1)[-1]}")
-        for name, found in catalogue.parameters(path).items():
-            print(f"    {name + ' = ' + found['default']:44} {found['help']}")
-    return 0
-
-
-def report(options: argparse.Namespace) -> int:
-    from blocknorm.reports import execution, pages
-
-    given = {"profile": options.profile} | dict(options.parameter)
-    declared = {path: catalogue.parameters(path) for path in catalogue.find(options.names)}
-    known = {name for parameters in declared.values() for name in parameters}
-    for key, _ in options.parameter:
-        if key not in known:
-            names = ", ".join(sorted(known)) or "none, because no cell is tagged `parameters`"
-            raise Refusal(f"no chosen notebook has the parameter {key!r}; they have: {names}")
-    notebooks = {
-        path: {key: values.parse(key, text, found[key]["default"]) for key, text in given.items() if key in found}
-        for path, found in declared.items()
-    }
-    for path in notebooks:
-        if path.stem in ("index", "mathjax"):
-            raise Refusal(f"the report uses the name {path.stem!r} itself: rename {path}")
-    folder, status = ReportFolder(options.out), 0
-    outputs = [path.stem + ending for path in notebooks for ending in (".ipynb", ".html", "/run.json")]
-    outputs += [name for name in folder.written() if any(name.startswith(f"{path.stem}/") for path in notebooks)]
-    folder.require_free(["index.html", "claims.json", "mathjax/MathJax.js", *outputs])
-
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    for path, parameters in notebooks.items():
-        print(f"{path.stem:24}", end=" ", flush=True)
-        with folder.staging() as stage:
-            record = execution.execute(path, parameters, stage, options.timeout)
-            pages.write_page(stage, record)
-            pages.write_index(stage, folder.records(stage))
-            if not (options.out / "mathjax" / "MathJax.js").exists():
-                pages.write_mathjax(stage)
-        print(f"{record['seconds']:5.0f} s  {pages.tally(record['claims'])}")
-        problems = [f"fails: {claim['claim']}" for claim in record["claims"] if claim["verdict"] == "fails"]
-        for problem in problems + [f"stopped: {record['error']}"] * bool(record["error"]):
-            print(f"    {problem}", file=sys.stderr, flush=True)
-            status = 1
-    print(f"Open {options.out / 'index.html'}")
-    return status
-
-
-def export(options: argparse.Namespace) -> int:
-    copies = {options.out / path.name: catalogue.clean(path, solutions=False) for path in catalogue.find(options.names)}
-    for path, text in copies.items():
-        if path.exists() and path.read_bytes() != text.encode():  # someone's work, or a copy with its solutions
-            raise Refusal(f"{path} is in the way, and is not a fresh student's copy: move it or choose another --out")
-    options.out.mkdir(parents=True, exist_ok=True)
-    for path, text in copies.items():
-        path.write_bytes(text.encode())
-    print(f"The students' copies are in {options.out}")
-    return 0
-
-
-def lab(options: argparse.Namespace) -> int:
-    folder = options.dir or (Path("blocknorm-notebooks") if catalogue.INSTALLED else catalogue.FOLDER)
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in catalogue.find([]):
-        if not (folder / path.name).exists():  # one that is there may hold someone's work
-            (folder / path.name).write_text(catalogue.clean(path, solutions=True), "utf-8")
-    print(f"Opening {folder}", flush=True)
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this Python's kernel, before one that the user installed
-    quiet = "--ServerApp.jpserver_extensions=nbclassic=False"  # installed for its MathJax; it would ask to be upgraded
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterlab", str(folder.resolve()), quiet, *options.jupyter])
+REFUSED = 2
+INTERRUPTED = 130
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="blocknorm", description=__doc__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(name: str, action: Any, summary: str) -> argparse.ArgumentParser:
-        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        subparser.set_defaults(action=action)
-        if action is not lab:
-            subparser.add_argument(
-                "names", nargs="*", metavar="NAME", help="a notebook's number, name or file; default all"
-            )
-        return subparser
+    def add_command(
+        name: str, action: Callable[[argparse.Namespace], int], summary: str
+    ) -> argparse.ArgumentParser:
+        command = subparsers.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
+        command.set_defaults(action=action)
+        return command
 
-    command("list", list_notebooks, "show the notebooks, their parameters and defaults")
-    add = command("report", report, "run notebooks and write their pages, figures and verdicts").add_argument
-    add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("KEY", "VALUE"), help="set a parameter")
-    add("--profile", choices=["quick", "full"], default="full", help="how many trials to run (default full)")
-    add("--out", type=Path, default=Path("reports"), help="the folder to write (default reports)")
-    add("--timeout", type=int, default=3600, metavar="SECONDS", help="the most that one cell may take (default 3600)")
-    add = command("export", export, "write students' copies, without the solutions").add_argument
-    add("--out", type=Path, default=Path("student"), help="the folder to write (default student)")
-    add = command("lab", lab, "open the notebooks in JupyterLab, which takes any further options").add_argument
-    add("--dir", type=Path, help="the folder to work in (default, when installed: blocknorm-notebooks)")
+    summary = "show the notebooks, their parameters and defaults"
+    _add_names(add_command("list", commands.list_notebooks, summary))
+
+    summary = "run notebooks and write their pages, figures and verdicts"
+    report = add_command("report", commands.report, summary)
+    _add_names(report)
+    _add_report_options(report)
+    _add_out(report, "reports")
+
+    summary = "write students' copies, without the solutions"
+    export = add_command("export", commands.export, summary)
+    _add_names(export)
+    _add_out(export, "student")
+
+    summary = "open the notebooks in JupyterLab, which takes any further options"
+    add_command("lab", commands.lab, summary).add_argument(
+        "--dir",
+        type=Path,
+        help="the folder to work in (default, when installed: blocknorm-notebooks)",
+    )
     return parser
 
 
-def main(arguments: list[str] | None = None) -> int:
+def _add_names(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a notebook's number, name or file; default all",
+    )
+
+
+def _add_out(command: argparse.ArgumentParser, default: str) -> None:
+    command.add_argument(
+        "--out",
+        type=Path,
+        default=Path(default),
+        help=f"the folder to write (default {default})",
+    )
+
+
+def _add_report_options(report: argparse.ArgumentParser) -> None:
+    report.add_argument(
+        "-p",
+        "--parameter",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("KEY", "VALUE"),
+        help="set a parameter",
+    )
+    report.add_argument(
+        "--profile",
+        choices=["quick", "full"],
+        default="full",
+        help="how many trials to run (default full)",
+    )
+    report.add_argument(
+        "--timeout",
+        type=int,
+        default=3600,
+        metavar="SECONDS",
+        help="the most that one cell may take (default 3600)",
+    )
+
+
+def _read_options(arguments: list[str] | None) -> argparse.Namespace:
+    """Words left over are JupyterLab's for `lab`, and otherwise more names."""
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
-    options.jupyter = rest
-    if "names" in options:  # names may also follow the options
-        if unknown := [word for word in rest if word.startswith("-")]:
-            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if "names" not in options:
+        options.jupyter = rest
+    elif unknown := [word for word in rest if word.startswith("-")]:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    else:
         options.names += rest
+    return options
+
+
+def main(arguments: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack Greek
+    options = _read_options(arguments)
     try:
         return int(options.action(options))
     except (Refusal, OSError) as error:
         print(f"blocknorm: {error}", file=sys.stderr)
-        return 2
+        return REFUSED
     except KeyboardInterrupt:
-        print("\nblocknorm: interrupted; the reports that were finished are intact", file=sys.stderr)
-        return 130
+        message = "interrupted; the reports that were finished are intact"
+        print(f"\nblocknorm: {message}", file=sys.stderr)
+        return INTERRUPTED

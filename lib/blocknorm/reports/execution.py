@@ -1,77 +1,133 @@
-"""Running one notebook through papermill, and reading what happened from the result."""
+"""Running one notebook through papermill, and reading what happened."""
 
-import json
 import os
 import platform
 import re
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple, TypeAlias
 
 import nbformat
 import yaml
 from ipykernel.kernelspec import write_kernel_spec
 
-from blocknorm.claims.checking import MIME
-from blocknorm.plots import FOLDER_VARIABLE
+from blocknorm.claims import ledger
+from blocknorm.claims.claim import Claim
+from blocknorm.notebook.values import literal
+from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.reports import catalogue
-from blocknorm.reports.values import literal
+from blocknorm.reports.record import Run
 
-PACKAGES = "blocknorm", "numpy", "scipy", "numba", "pandas", "scikit-learn", "cvxpy", "matplotlib", "papermill"
+Values: TypeAlias = dict[str, object]  # of a notebook's parameters
+
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+PACKAGES = [
+    "blocknorm",
+    "numpy",
+    "scipy",
+    "numba",
+    "pandas",
+    "scikit-learn",
+    "cvxpy",
+    "matplotlib",
+    "papermill",
+]
 
 
-def execute(source: Path, values: dict[str, Any], stage: Path, timeout: int) -> dict[str, Any]:
-    """Write NAME.ipynb and the folder NAME under `stage`, and return the record of the run."""
-    executed, files, start = stage / source.name, stage / source.stem, time.monotonic()
+class _Outcome(NamedTuple):
+    notebook: nbformat.NotebookNode  # executed as far as it got
+    claims: list[Claim]
+    error: str | None
+
+
+def execute(source: Path, values: Values, stage: Path, timeout: int) -> Run:
+    """Write NAME.ipynb and the folder NAME under `stage`, and return their record."""
+    start = time.monotonic()
+    files = stage / source.stem
     files.mkdir()
     with TemporaryDirectory() as scratch:
-        write_kernel_spec(Path(scratch, "kernels", "python3"))  # this Python, whatever kernels the user has
-        notebook = nbformat.reads(catalogue.clean(source, solutions=True), 4)  # old outputs would count as new claims
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        before, after, settings = (Path(scratch, name) for name in ("in.ipynb", "out.ipynb", "values.yaml"))
-        nbformat.write(notebook, before)
-        settings.write_text(yaml.safe_dump(values))
-        environment = os.environ | {FOLDER_VARIABLE: str(files.resolve()), "JUPYTER_PATH": scratch, "TQDM_DISABLE": "1"}
-        environment.pop("MPLBACKEND", None)  # any but the kernel's own would drop pyplot's figures
-        # A process of its own, because papermill's client would turn our Ctrl-C into a crashed notebook.
-        process = subprocess.run(
-            [sys.executable, "-P", "-m", "papermill", str(before), str(after), "-f", str(settings), "--no-progress-bar"]
-            + [f"--execution-timeout={timeout}", "--no-request-save-on-cell-execute"],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
-        notebook = catalogue.read(after if after.exists() else before)
-    notebook.metadata.get("papermill", {}).update(input_path=source.name, output_path=source.name)
-    nbformat.write(notebook, executed)
+        outcome = _run_papermill(source, values, files, Path(scratch), timeout)
+    paths = outcome.notebook.metadata.get("papermill", {})
+    paths.update(input_path=source.name, output_path=source.name)  # not the scratch's
+    nbformat.write(outcome.notebook, stage / source.name)
 
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    claims = {output.data[MIME]["id"]: output.data[MIME] for output in outputs if MIME in output.get("data", {})}
-    errors = [f"{output.ename}: {output.evalue}" for output in outputs if output.output_type == "error"]
-    errors += re.findall(r"^[\w.]*?(\w*Error: .*)", process.stderr, re.MULTILINE)[::-1] + ["papermill stopped"]
-    if "CellTimeoutError: " in process.stderr:  # the notebook itself shows only the interrupt that followed
-        errors.insert(0, f"A cell timed out after {timeout} s: allow it more with --timeout")
-    defaults = {name: literal(found["default"]) for name, found in catalogue.parameters(source).items()}
-    record = {
-        "format": 1,
-        "notebook": source.stem,
-        "title": catalogue.title(source),
-        "error": errors[0] if process.returncode else None,
-        "parameters": {name: str(value) for name, value in (defaults | values).items()},
-        "finished": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
-        "seconds": round(time.monotonic() - start, 1),
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
-        "claims": [
-            claim | {"notebook": source.stem, "figure": claim["figure"] and f"{source.stem}/{claim['figure']}.png"}
-            for claim in claims.values()
-        ],
+    declared = catalogue.parameters(source)
+    defaults = {name: literal(found.default) for name, found in declared.items()}
+    versions = {name: version(name) for name in PACKAGES}
+    run = Run(
+        notebook=source.stem,
+        title=catalogue.title(source),
+        error=outcome.error,
+        parameters={name: str(value) for name, value in (defaults | values).items()},
+        finished=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        seconds=round(time.monotonic() - start, 1),
+        versions={"python": platform.python_version()} | versions,
+        claims=[_with_figure_path(claim, source.stem) for claim in outcome.claims],
+    )
+    run.write(files)
+    return run
+
+
+def _with_figure_path(claim: Claim, folder: str) -> Claim:
+    if not claim.figure:
+        return claim
+    return replace(claim, figure=f"{folder}/{claim.figure}.png")
+
+
+def _run_papermill(
+    source: Path, values: Values, files: Path, scratch: Path, timeout: int
+) -> _Outcome:
+    """Run it in a process of its own, or its client would turn Ctrl-C into a crash."""
+    before = scratch / "in.ipynb"
+    after = scratch / "out.ipynb"
+    settings = scratch / "values.yaml"
+    log = scratch / "claims.jsonl"
+
+    notebook = nbformat.reads(catalogue.clean(source, solutions=True), 4)
+    notebook.metadata.kernelspec = KERNEL
+    nbformat.write(notebook, before)
+    write_kernel_spec(scratch / "kernels" / "python3")  # this Python, not the user's
+    settings.write_text(yaml.safe_dump(values))
+    log.touch()
+
+    environment = os.environ | {
+        FOLDER_VARIABLE: str(files.resolve()),
+        ledger.LOG_VARIABLE: str(log),
+        "JUPYTER_PATH": str(scratch),
+        "TQDM_DISABLE": "1",
     }
-    (files / "run.json").write_text(json.dumps(record, indent=1, allow_nan=False))
-    return record
+    environment.pop("MPLBACKEND", None)  # any other would drop pyplot's figures
+    command = [sys.executable, "-P", "-m", "papermill", str(before), str(after)]
+    command += ["-f", str(settings), f"--execution-timeout={timeout}"]
+    command += ["--no-progress-bar", "--no-request-save-on-cell-execute"]
+    process = subprocess.run(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+
+    notebook = catalogue.read(after if after.exists() else before)
+    error = (
+        _why_stopped(notebook, process.stderr, timeout) if process.returncode else None
+    )
+    return _Outcome(notebook, ledger.read_log(log), error)
+
+
+def _why_stopped(notebook: nbformat.NotebookNode, stderr: str, timeout: int) -> str:
+    if "CellTimeoutError: " in stderr:  # the notebook shows only the interrupt after it
+        return f"A cell timed out after {timeout} s: allow it more with --timeout"
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                return f"{output.ename}: {output.evalue}"
+    raised: list[str] = re.findall(r"^[\w.]*?(\w*Error: .*)", stderr, re.MULTILINE)
+    return raised[-1] if raised else "papermill stopped"

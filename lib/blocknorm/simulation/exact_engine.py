@@ -1,4 +1,9 @@
-"""The two ways to run trials. Each returns every trial's chance of success, given what it drew."""
+"""The exact engine: trials at a cost that is free of n and p.
+
+It draws the true columns alone, and takes step (A) of the witness. Given the
+residuals, the duals of the other N rows are independent Gaussians. So the chance that
+they all stay inside the dual ball can be computed, and those rows are never drawn.
+"""
 
 import math
 import warnings
@@ -6,76 +11,77 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.penalties import Dirty, read_penalty
-from blocknorm.core.problem import Array, number, whole
-from blocknorm.models.model import Model, bartlett
+from blocknorm.core.arguments import Array, Mask
+from blocknorm.core.penalties import Penalty, read_penalty
+from blocknorm.models.triangles import bartlett
+from blocknorm.simulation.setting import Setting
+from blocknorm.solver.driver import MAX_SWEEPS
 from blocknorm.solver.kernels.descent import descend_each
-from blocknorm.solver.program import MAX_SWEEPS, ConvergenceWarning, solve
+from blocknorm.solver.results import ConvergenceWarning
 from blocknorm.theory.ours.tails import log_tail, none_of
 
-BATCH = 2**19  # numbers that the exact engine draws at a time; smaller batches make threads wait for the GIL
-TOL = 1e-7  # of the exact engine's solves, relative to λ
+BATCH = 2**19  # numbers drawn at a time; smaller batches make threads wait for the GIL
+TOL = 1e-7  # of each solve, relative to λ
 
 
-class Setting(NamedTuple):
-    """One point of a simulation."""
+class _StepA(NamedTuple):
+    """What step (A) leaves, for each of some trials."""
 
-    model: Model
-    n: int
-    lam: float
-    penalty: str | Dirty
-    event: str
-    engine: str  # "exact", "full", or "compact": the full engine on `Model.draw(compact=True)`
-
-
-def read_setting(model: Model, n: int, lam: float, penalty: str | Dirty, event: str, engine: str) -> Setting:
-    """Check a request and choose its engine, before any work is done."""
-    if not isinstance(model, Model):
-        raise ValueError(f"model must be a Model, got {model!r}")
-    n, lam = whole("n", n, high=1e15), number("lam", lam)
-    read_penalty(penalty, model.r).require_event(event)
-    if engine not in ("auto", "exact", "full"):
-        raise ValueError(f"engine must be 'auto', 'exact' or 'full', got {engine!r}")
-    if engine == "auto":
-        engine = "exact" if model.covariance is None else "compact"
-    if engine != "exact":
-        model.require_room(n if engine == "full" else min(n, model.p + 1))
-    elif model.covariance is not None:
-        raise ValueError("the exact engine needs covariance=None: use engine='auto' or 'full'")
-    elif model.r * model.u**2 > 2**26:
-        raise ValueError(f"the exact engine takes r·u² up to 2²⁶, but r = {model.r} and u = {model.u}")
-    return Setting(model, n, lam, penalty, event, engine)
-
-
-def full_trials(setting: Setting, trials: int, rng: np.random.Generator) -> Array:
-    """Draw every column, solve, and compare: 1 or 0."""
-    model, n, lam, penalty, event, engine = setting
-    draws = (model.draw(n, rng, compact=engine == "compact") for _ in range(trials))
-    return np.array([solve(X, y, lam, penalty).recovers(truth, event) for X, y, truth in draws], dtype=float)
+    right: Mask  # whether the support on the true rows is right
+    variances: Array  # of an unused row's dual, in each task
 
 
 def exact_trials(setting: Setting, trials: int, rng: np.random.Generator) -> Array:
-    """Draw the true columns alone, as triangles, and take step (A) of the witness. Given its residuals, the other
-    N rows' duals are independent Gaussians, so the chance that all stay inside the dual ball is known."""
-    model, n, lam, _, event, _ = setting
-    penalty, truth, u = read_penalty(setting.penalty, model.r), model.magnitudes, model.u  # signs do not matter
-    right, variances = np.empty(trials, bool), np.empty((trials, model.r))
-    batch = max(1, BATCH // (model.r * u * u))
-    for start in range(0, trials, batch):
-        count = min(batch, trials - start)
-        both = bartlett(rng, (count, model.r), n, u + 1)
-        X, noise = both[..., :u], model.sigma * both[..., u:]
-        grams, coefs = X.mT @ X, np.tile(truth.T, (count, 1, 1)).copy()  # the loss is taken times n
-        worst = descend_each(
-            grams, (X.mT @ noise)[..., 0], coefs, n * lam * penalty.scale, penalty.depth, TOL, MAX_SWEEPS
-        )
-        if worst > TOL:
-            message = f"a trial at n={n} did not converge: its worst row is {worst:.3g}·lam from optimal"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        residuals = noise - X @ (coefs - truth.T)[..., None]
-        variances[start : start + count] = ((residuals / (lam * n)) ** 2).sum(axis=(2, 3))
-        right[start : start + count] = penalty.recovers(coefs.mT, truth, event)
+    """Each trial's chance of success, given its true columns and its noise."""
+    model = setting.model
+    penalty = read_penalty(setting.penalty, model.r)
+    batch = max(1, BATCH // (model.r * model.u**2))
+    batches = [
+        _step_a(setting, penalty, min(batch, trials - start), rng)
+        for start in range(0, trials, batch)
+    ]
+    right = np.concatenate([found.right for found in batches])
+    variances = np.concatenate([found.variances for found in batches])
+
     chances = right.astype(float)
-    if right.any() and model.p > u:
-        chances[right] = none_of(math.log(model.p - u), log_tail(variances[right], penalty))
+    unused_rows = model.p - model.u
+    if right.any() and unused_rows:
+        log_entry = log_tail(variances[right], penalty)
+        chances[right] = none_of(math.log(unused_rows), log_entry)
     return chances
+
+
+def _step_a(
+    setting: Setting, penalty: Penalty, trials: int, rng: np.random.Generator
+) -> _StepA:
+    """Draw and solve the problems on the true rows. Arrays are (trials, r, ...)."""
+    model = setting.model
+    truth = model.magnitudes  # by symmetry, the signs do not matter
+    columns = bartlett(rng, (trials, model.r), setting.n, model.u + 1)
+    X = columns[..., :-1]
+    noise = model.sigma * columns[..., -1:]
+
+    # Start from the truth, where the residual is the noise. The loss is taken times n.
+    coefs = np.tile(truth.T, (trials, 1, 1)).copy()
+    correlations = (X.mT @ noise)[..., 0]
+    weight = setting.n * setting.lam
+    worst_row = descend_each(
+        X.mT @ X,
+        correlations,
+        coefs,
+        weight * penalty.scale,
+        penalty.depth,
+        TOL,
+        MAX_SWEEPS,
+    )
+    if worst_row > TOL:
+        warnings.warn(
+            f"a trial at n={setting.n} did not converge: "
+            f"its worst row is {worst_row:.3g}·lam from optimal",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+
+    residuals = noise - X @ (coefs - truth.T)[..., None]
+    variances = ((residuals / weight) ** 2).sum(axis=(2, 3))
+    return _StepA(penalty.recovers(coefs.mT, truth, setting.event), variances)

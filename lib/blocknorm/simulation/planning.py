@@ -1,84 +1,170 @@
-"""How many samples a model needs under each penalty, with λ and the dirty ratio tuned by simulation."""
+"""How many samples a model needs under each penalty, with λ tuned by simulation."""
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from blocknorm.core.penalties import PENALTIES, Dirty, read_penalty
-from blocknorm.core.problem import number, whole
-from blocknorm.models.model import Model
-from blocknorm.simulation.sample_sizes import MAX_N, Unreachable, sample_size
-from blocknorm.simulation.success import simulate
-from blocknorm.solver.program import lambda_max, path
-from blocknorm.theory.ours.thresholds import limit_problem
+from blocknorm.core.arguments import Whole, number, require_choice
+from blocknorm.core.penalties import (
+    EVENTS,
+    PENALTIES,
+    Dirty,
+    Event,
+    PenaltyLike,
+    read_penalty,
+)
+from blocknorm.core.progress import track
+from blocknorm.models.model import Model, require_standard_draw
+from blocknorm.simulation.curves import MAX_N, Curve
+from blocknorm.simulation.sample_sizes import PILOT, Search, Unreachable, round_up
+from blocknorm.simulation.trials import read_effort
+from blocknorm.simulation.usable_lams import usable_range
 
 if TYPE_CHECKING:
     import pandas as pd
 
-PLACES = (0.5, 0.03, 0.1, 0.2, 0.3, 0.4, 0.65, 0.8)  # where to try λ, within the range that works for large n
-RATIOS = (0.2, 0.02, 0.1, 0.35, 0.55, 0.8)  # where to try the dirty ratio, between 1/r and 1
-
-
-def _candidates(model: Model, name: str | Dirty, event: str) -> list[tuple[float, str | Dirty]]:
-    """Pairs (λ, penalty) that would succeed with endless samples of an uncorrelated design."""
-    X, y, _ = limit_problem(model)
-    scale = 1 if model.covariance is None else model.covariance.diagonal(axis1=-2, axis2=-1)[..., : model.u].mean()
-    family = [Dirty(1 / model.r + share * (1 - 1 / model.r)) for share in RATIOS] if name == "dirty" else [name]
-    candidates = []
-    for penalty in family:
-        shares = np.concatenate([1 - np.geomspace(1e-4, 0.49, 200), np.geomspace(0.5, 1e-7, 400)])
-        fits = path(X, y, lambda_max(X, y, penalty) * shares, penalty)
-        good = fits.lams[read_penalty(penalty, model.r).recovers(fits.coefs, y, event)]
-        candidates += [(scale * (good[-1] + place * np.ptp(good)), penalty) for place in PLACES if len(good)]
-    return candidates
-
-
-def _tune(model: Model, name: str | Dirty, probability: float, event: str, trials: int, seed: int) -> Any:
-    """Race the candidates: find the leader's n, and hand the lead to whichever does best with that many samples."""
-
-    def chance(candidate: tuple[float, str | Dirty], n: int, trials: int) -> float:
-        return simulate(model, n, *candidate, event, trials, seed).probability
-
-    field = _candidates(model, name, event)
-    leader = next((candidate for candidate in field if chance(candidate, MAX_N, 24) >= max(probability, 0.95)), None)
-    if leader is None:
-        raise Unreachable(f"no n will do: even with endless samples, no lam gives reliable {event} recovery")
-    for _ in range(4):
-        n = sample_size(model, leader[0], min(probability, 0.9), leader[1], event, trials, seed).n
-        chances = {candidate: chance(candidate, n, trials) for candidate in field}
-        previous, leader = leader, max(chances, key=chances.__getitem__)
-        if chances[leader] - chances[previous] < 0.03:
-            break
-        field = [candidate for candidate in field if chances[candidate] >= chances[previous]]
-    return leader
+COLUMNS = ["penalty", "event", "n", "low", "high", "lam", "ratio", "note"]
+# Where to try λ within its usable range, and the dirty ratio between 1/r and 1.
+# The likeliest come first.
+PLACES = (0.5, 0.03, 0.1, 0.2, 0.3, 0.4, 0.65, 0.8)
+RATIOS = (0.2, 0.02, 0.1, 0.35, 0.55, 0.8)
+ROUNDS = 4  # of the race between the candidates
+CLEAR_LEAD = 0.03  # a smaller gain in probability ends the race
 
 
 def plan(
-    model: Model, probability: float = 0.9, event: str = "signed", penalties: Sequence[str | Dirty] = PENALTIES,
-    trials: int = 1000, seed: int = 0, *, error: float = 0.05,
-) -> "pd.DataFrame":  # fmt: skip
-    """For each penalty, the best `lam` (and `ratio`) on a grid, and the least `n` that then reaches `probability`.
+    model: Model,
+    probability: float = 0.9,
+    event: Event = "signed",
+    penalties: PenaltyLike | Sequence[PenaltyLike] = PENALTIES,
+    trials: Whole = 1000,
+    seed: int = 0,
+    *,
+    error: float = 0.05,
+    progress: bool = True,
+) -> "pd.DataFrame":
+    """A table of the samples that each penalty needs, at its best λ on a grid.
 
-    `low` and `high` bound n, which is measured on fresh draws after the tuning. If no n will do, n is inf; if the
-    event is not defined, NaN; and `note` says why.
+    `n`, with its interval from `low` to `high`, is measured on fresh draws after `lam`
+    and the dirty model's `ratio` are tuned. It is inf if no n will do, and NaN if the
+    event is not defined. Then `note` says why.
+
+    Parameters
+    ----------
+    probability
+        The chance of success to reach.
+    penalties
+        Those to compare. "dirty" has its ratio tuned, and `Dirty(ratio)` keeps it.
+    model, event, trials, seed, error, progress
+        As in `sample_size`.
+
+    Examples
+    --------
+    >>> model = bn.Model(p=1000, s=10, overlap=1)
+    >>> rows = bn.plan(model, penalties=["l1", "linf"], trials=200)
+    >>> rows.sort_values("n").penalty.tolist()
+    ['linf', 'l1']
     """
     import pandas as pd
 
-    number("probability", probability, high=1)
-    pilot, rows = max(whole("trials", trials) // 8, 48), []
-    for name in [penalties] if isinstance(penalties, str | Dirty) else penalties:
-        row: dict[str, Any] = {"penalty": read_penalty(name, model.r).name, "event": event, "note": ""}
-        if (name, event) == ("l2", "signed"):
-            row["note"] = "signed recovery is not defined for l2: use event='union'"
-        else:
-            try:
-                lam, penalty = _tune(model, name, probability, event, pilot, seed + 1)
-                size = sample_size(model, lam, probability, penalty, event, trials, seed, error=error)
-                row |= {"n": size.n, "low": size.interval[0], "high": size.interval[1], "lam": lam}
-                row["ratio"] = getattr(penalty, "ratio", math.nan)
-            except Unreachable as reason:
-                row |= {"n": math.inf, "low": math.inf, "high": math.inf, "note": str(reason)}
-        rows.append(row)
-    return pd.DataFrame(rows, columns=["penalty", "event", "n", "low", "high", "lam", "ratio", "note"])
+    require_standard_draw(model, "plan")
+    target = number("probability", probability, high=1)
+    require_choice("event", event, EVENTS)
+    effort = read_effort(trials, seed, n_jobs=-1)
+    error = number("error", error, high=1)
+    wanted = [penalties] if isinstance(penalties, str | Dirty) else list(penalties)
+    names = [read_penalty(penalty, model.r).name for penalty in wanted]
+
+    rows = []
+    with track("plan", len(wanted), progress) as bar:
+        for name, penalty in zip(names, wanted, strict=True):
+            untuned = Curve(model, 1.0, penalty, event, "auto", effort, bar)
+            result = _plan_one(untuned, target, error)
+            rows.append({"penalty": name, "event": event, "note": ""} | result)
+            bar.advance()
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _plan_one(untuned: Curve, target: float, error: float) -> dict[str, object]:
+    if untuned.penalty == "l2" and untuned.event == "signed":
+        return {"note": "signed recovery is not defined for l2: use event='union'"}
+
+    # The race ran on few trials, so its winner may yet level off below the target.
+    for leader in reversed(_race(_candidates(untuned, target), target)):
+        try:
+            search = Search(replace(leader, effort=untuned.effort), target)
+        except Unreachable:
+            continue
+        low, high = search.interval(error)
+        penalty = leader.penalty
+        return {
+            "n": search.n,
+            "low": round_up(low),
+            "high": round_up(high),
+            "lam": leader.lam,
+            "ratio": penalty.ratio if isinstance(penalty, Dirty) else math.nan,
+        }
+
+    note = (
+        f"no n will do: even with {MAX_N:.0e} samples, no lam gives "
+        f"{untuned.event} recovery with probability {target:g}"
+    )
+    return {"n": math.inf, "low": math.inf, "high": math.inf, "note": note}
+
+
+def _candidates(untuned: Curve, target: float) -> list[Curve]:
+    """A curve, on few trials and a seed of its own, for each λ and ratio to try."""
+    untuned.setting(n=1)  # refuses a model that is too large, before any work
+    model = untuned.model
+    penalties = [untuned.penalty]
+    if untuned.penalty == "dirty":
+        least = 1 / model.r
+        ratios = dict.fromkeys(least + share * (1 - least) for share in RATIOS)
+        penalties = [Dirty(ratio) for ratio in ratios]
+    effort = untuned.effort._replace(
+        trials=max(untuned.effort.trials // 8, PILOT), seed=untuned.effort.seed + 1
+    )
+
+    candidates = []
+    for penalty in penalties:
+        usable = usable_range(model, penalty, untuned.event, target, effort.seed)
+        if usable is None:
+            continue
+        for place in PLACES:
+            lam = usable.low + place * (usable.high - usable.low)
+            candidates.append(replace(untuned, lam=lam, penalty=penalty, effort=effort))
+    return candidates
+
+
+def _surest(candidates: list[Curve]) -> Curve:
+    """The candidate that most often succeeds with endless samples."""
+    for curve in candidates:
+        if curve.probability(MAX_N) > 0.999:
+            return curve
+    return max(candidates, key=lambda curve: curve.probability(MAX_N))
+
+
+def _race(candidates: list[Curve], target: float) -> list[Curve]:
+    """Every candidate that led, in order.
+
+    Each round finds the leader's n, and hands the lead to whichever does best with
+    that many samples.
+    """
+    if not candidates:
+        return []
+    leaders = [_surest(candidates)]
+    for _ in range(ROUNDS):
+        leader = leaders[-1]
+        try:
+            n = Search(leader, min(target, 0.9)).n  # few trials cannot see rarer events
+        except Unreachable:
+            break
+        to_beat = leader.probability(n)
+        candidates = [curve for curve in candidates if curve.probability(n) >= to_beat]
+        best = max(candidates, key=lambda curve: curve.probability(n))
+        if best is not leader:
+            leaders.append(best)
+        if best.probability(n) - to_beat < CLEAR_LEAD:
+            break
+    return leaders

@@ -1,97 +1,238 @@
 """The sample size at which the simulated success probability reaches a target."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from blocknorm.core.penalties import Dirty
-from blocknorm.core.problem import number, whole
+from scipy.special import expit, logit
+
+from blocknorm.core.arguments import Whole, number
+from blocknorm.core.estimate import Estimate
+from blocknorm.core.penalties import Event, PenaltyLike
+from blocknorm.core.printing import summary
+from blocknorm.core.progress import track
 from blocknorm.models.model import Model
-from blocknorm.simulation.success import Estimate, simulate
+from blocknorm.simulation.curves import Crossing, Curve, find_crossing
+from blocknorm.simulation.intervals import mean_interval
+from blocknorm.simulation.setting import Engine
+from blocknorm.simulation.trials import read_effort
 from blocknorm.theory.ours.thresholds import threshold
 
-MAX_N = 10**12
 PILOT = 48  # trials at each step of the first, rough search
+FIRST_STEP = 0.15  # of that search, as a share of n
+SLOPE_SPAN = 1.0  # the slope is measured this far to each side, in log odds
 
 
 class Unreachable(ValueError):
     """No sample size gives the wanted probability."""
 
 
-@dataclass(frozen=True)
-class SampleSize:
-    """Where the success curve, drawn straight between whole n, crosses the target. An interval may end at inf."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class SampleSize(Estimate[float]):
+    """The `Estimate` of the least whole n that reaches a target, from `sample_size`.
 
+    `high` is inf if there were too few trials to prove the target reached.
+
+    Attributes
+    ----------
+    target
+        The probability that was asked for.
+    crossing, crossing_interval
+        Before rounding up: where the curve, drawn straight between whole n, meets it.
+    stderr
+        The standard error of `crossing`; inf if the curve levels off near the target.
+        With the full engine, it errs on the large side.
+
+    Examples
+    --------
+    >>> bn.sample_size(bn.Model(p=128, s=13, overlap=0.7, sigma=0.01), lam=0.1)
+    Sample size 12..., 95% interval [12..., 12...]
+      to succeed with probability 0.5, with a standard error of 0...
+    """
+
+    target: float
     crossing: float
     crossing_interval: tuple[float, float]
     stderr: float
 
     @property
     def n(self) -> int:
-        """The least whole n that reaches the target."""
-        return math.ceil(self.crossing)
+        """The estimate's `value`."""
+        return int(self.value)
 
-    @property
-    def interval(self) -> tuple[float, float]:
-        low, high = self.crossing_interval
-        return math.ceil(low), math.ceil(high) if high < math.inf else high
-
-
-def _cross(curve: Callable[[int], float], target: float, seen: set[int], step: float) -> tuple[float, float]:
-    """Where a rising curve meets the target, and its slope there. It starts from the n in `seen`, and adds to them."""
-    while True:
-        above = min((n for n in seen if curve(n) >= target), default=None)
-        below = max((n for n in seen if above is None or n < above), default=0)
-        if above is None:
-            if below >= MAX_N:
-                return math.inf, 0.0
-            seen.add(math.ceil(below * (1 + step)))
-        elif below == 0 and above > 1:
-            seen.add(max(1, math.floor(above / (1 + step))))
-        else:
-            low = curve(below) if below else 0.0
-            rise, run = curve(above) - low, above - below
-            share = (target - low) / rise
-            if run <= max(1, 1e-4 * above) or rise <= 0.24 * min(target, 1 - target):
-                return below + share * run, rise / run
-            share = min(max(share + math.copysign(0.05, 0.5 - share), 0.2), 0.8)  # overshoot, to close the bracket
-            seen.add(min(max(round(below + share * run), below + 1), above - 1))
-        step = min(2 * step, 1.0 if below < 10**6 else 9.0)
+    def __repr__(self) -> str:
+        return summary(
+            f"Sample size {super().__repr__()}",
+            f"to succeed with probability {self.target:g}, "
+            f"with a standard error of {self.stderr:.2g}",
+        )
 
 
 def sample_size(
-    model: Model, lam: float, probability: float = 0.5, penalty: str | Dirty = "linf", event: str = "signed",
-    trials: int = 1000, seed: int = 0, engine: str = "auto", *, error: float = 0.05, n_jobs: int = -1,
-) -> SampleSize:  # fmt: skip
-    """The n at which `simulate` reaches `probability`. Raises `Unreachable` if no n up to 10¹² does.
+    model: Model,
+    lam: float,
+    probability: float = 0.5,
+    penalty: PenaltyLike = "linf",
+    event: Event = "signed",
+    trials: Whole = 1000,
+    seed: int = 0,
+    engine: Engine = "auto",
+    *,
+    error: float = 0.05,
+    n_jobs: int = -1,
+    progress: bool = True,
+) -> SampleSize:
+    """Find the n at which `simulate` reaches a probability.
 
-    The interval spans the n at which `simulate`'s own interval, at this `error`, holds the target.
+    The interval spans the n at which `simulate`'s own interval holds the target.
+    If no n up to 10¹² reaches it, the search raises `Unreachable`.
+
+    Parameters
+    ----------
+    probability
+        The target, strictly between 0 and 1.
+    model, lam, penalty, event, seed, engine, error, n_jobs, progress
+        As in `simulate`.
+    trials
+        The number of draws at each n that is tried.
+
+    Examples
+    --------
+    >>> model = bn.Model(p=1e100, s=10, sigma=0.01)
+    >>> half = bn.sample_size(model, lam=0.1, trials=200)
+    >>> round(half.n / bn.threshold(model), 1)
+    1.0
     """
-    target, trials = number("probability", probability, high=1), whole("trials", trials)
+    target = number("probability", probability, high=1)
+    effort = read_effort(trials, seed, n_jobs)
+    error = number("error", error, high=1)
+    with track("sample_size", None, progress) as bar:
+        search = Search(Curve(model, lam, penalty, event, engine, effort, bar), target)
+        low, high = search.interval(error)
+        stderr = search.stderr()
+    return SampleSize(
+        value=search.n,
+        low=round_up(low),
+        high=round_up(high),
+        error=error,
+        target=target,
+        crossing=search.crossing,
+        crossing_interval=(low, high),
+        stderr=stderr,
+    )
 
-    @cache
-    def at(n: int, count: int = trials, engine: str = engine) -> Estimate:
-        return simulate(model, n, lam, penalty, event, count, seed, engine, error=error, n_jobs=n_jobs)
 
-    @cache
-    def interval(n: int) -> tuple[float, float]:
-        return at(n).interval
+def round_up(n: float) -> float:
+    return math.ceil(n) if math.isfinite(n) else n
 
-    guess = threshold(replace(model, p=max(model.p, model.u + 2), covariance=None), penalty, lam=lam)
-    start = max(1, round(min(guess, MAX_N) if guess < math.inf else model.u))
-    rough, slope = _cross(lambda n: at(n, min(PILOT, trials), "auto").probability, target, {start}, 0.15)
-    if rough < math.inf:
-        step = min(0.15 * min(target, 1 - target) / (slope * rough), 0.2)
-        seen = {max(1, round(rough))}
-        crossing, slope = _cross(lambda n: at(n).probability, target, seen, step)
-    if rough == math.inf or crossing == math.inf:
-        raise Unreachable(
-            f"no n reaches probability {target:g} for {event!r} recovery by {penalty!r} at lam={lam:g}: "
-            f"with n = {MAX_N:.0e} it is {at(MAX_N, min(PILOT, trials), 'auto').probability:.2g}"
+
+class Search:
+    """Where a curve meets the target: first roughly, and then with all its trials."""
+
+    def __init__(self, curve: Curve, target: float) -> None:
+        self.curve = curve
+        self.target = target
+        self.rarer = min(target, 1 - target)  # the chance of the rarer outcome
+        self.largest = curve.largest_n
+
+        rough = self._rough_crossing()
+        self.tried = {max(1, round(rough.n))}
+        self.step = min(0.15 * self.rarer / (rough.slope * rough.n), 0.2)
+        self.crossing = find_crossing(
+            curve.probability, target, self.tried, self.step, self.largest
+        ).n
+        if self.crossing == math.inf:
+            raise self._unreachable(curve)
+        self.n = math.ceil(self.crossing)
+
+    def _cheap_curve(self, trials: int) -> Curve:
+        """The same curve from the fastest engine, with another number of trials."""
+        effort = self.curve.effort._replace(trials=trials)
+        return replace(self.curve, engine="auto", effort=effort)
+
+    def _walk(self, curve: Curve, level: float, start: float) -> Crossing:
+        tried = {min(max(1, round(start)), curve.largest_n)}
+        return find_crossing(
+            curve.probability, level, tried, FIRST_STEP, curve.largest_n
         )
-    low = _cross(lambda n: interval(n)[1], target, seen, step)[0]
-    provable = (error / 2) ** (1 / trials) > target  # else even unbroken success would leave the target in doubt
-    high = _cross(lambda n: interval(n)[0], target, seen, step)[0] if provable else math.inf
-    stderr = at(min(seen, key=lambda n: abs(n - crossing))).stderr / slope
-    return SampleSize(crossing, (min(low, crossing), max(high, crossing)), stderr)
+
+    def _rough_crossing(self) -> Crossing:
+        """A pilot's answer. If it may have missed by chance, ask with all trials."""
+        trials = self.curve.effort.trials
+        start = _first_guess(self.curve)
+        for curve in (self._cheap_curve(min(PILOT, trials)), self._cheap_curve(trials)):
+            rough = self._walk(curve, self.target, start)
+            if rough.n < math.inf:
+                return rough
+            _, at_best = mean_interval(curve.chances(curve.largest_n), error=1e-5)
+            if at_best < self.target:
+                break
+        raise self._unreachable(curve)
+
+    def _unreachable(self, curve: Curve) -> Unreachable:
+        return Unreachable(
+            f"no n reaches probability {self.target:g} for {curve.event!r} recovery "
+            f"by {curve.penalty!r} at lam={curve.lam:g}: "
+            f"with n = {curve.largest_n:.3g} "
+            f"it is {curve.probability(curve.largest_n):.2g}"
+        )
+
+    def interval(self, error: float) -> tuple[float, float]:
+        """The n at which the upper, and the lower, end of the curve meet the target."""
+
+        @cache
+        def ends(n: int) -> tuple[float, float]:
+            return mean_interval(self.curve.chances(n), error)
+
+        def meet(side: int) -> float:
+            return find_crossing(
+                lambda n: ends(n)[side],
+                self.target,
+                self.tried,
+                self.step,
+                self.largest,
+            ).n
+
+        low = meet(side=1)
+        after_unbroken_success = (error / 2) ** (1 / self.curve.effort.trials)
+        high = meet(side=0) if after_unbroken_success > self.target else math.inf
+        return min(low, self.crossing), max(high, self.crossing)
+
+    def stderr(self) -> float:
+        """The standard error of a probability near the crossing, over the slope there.
+
+        Between neighbouring n, the rise is mostly noise. So the slope is measured over
+        a wide span, in log odds, in which the curve is nearly straight.
+        """
+        trials = self.curve.effort.trials
+        enough = math.ceil(PILOT / (2 * self.rarer))  # to see the rarer outcome often
+        curve = self._cheap_curve(min(enough, max(trials, PILOT)))
+        log_odds = logit(self.target)
+        before = self._walk(curve, expit(log_odds - SLOPE_SPAN), self.n).n
+        after = self._walk(curve, expit(log_odds + SLOPE_SPAN), self.n).n
+        if after == math.inf:
+            return math.inf
+
+        coin_variance = self.target * (1 - self.target)
+        # What the probability would rise over the span, at its slope in the middle.
+        rise = 2 * SLOPE_SPAN * coin_variance
+        variance = coin_variance
+        if self.curve.setting(self.n).engine == "exact":  # its trials vary less
+            many = self._cheap_curve(max(trials, min(enough, 10 * trials), PILOT))
+            variance = float(many.chances(self.n).var())
+        return math.sqrt(variance / trials) * abs(after - before) / rise
+
+
+def _first_guess(curve: Curve) -> float:
+    """The limit law of the nearest model that has one."""
+    model = curve.model
+    plain = Model(
+        p=max(model.p, model.u + 2),
+        overlap=model.pattern,
+        r=model.r,
+        sigma=model.sigma,
+        b_min=model.b_min,
+        magnitude_gap=model.magnitude_gap,
+    )
+    law = threshold(plain, curve.penalty, "union", lam=curve.lam)
+    return law if law < math.inf else model.u

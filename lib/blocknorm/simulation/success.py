@@ -1,118 +1,219 @@
-"""Success probabilities by Monte Carlo, at one point or over a grid, on all cores."""
+"""Success probabilities by Monte Carlo, at one point or over a grid."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import islice, product
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
-from blocknorm.core.penalties import Dirty
-from blocknorm.core.problem import Array, number, whole
+from blocknorm.core.arguments import Array, Whole, number
+from blocknorm.core.estimate import Estimate
+from blocknorm.core.penalties import Event, PenaltyLike
+from blocknorm.core.printing import summary
+from blocknorm.core.progress import track
 from blocknorm.models.model import Model
-from blocknorm.simulation.exact_engine import Setting, exact_trials, full_trials, read_setting
 from blocknorm.simulation.intervals import mean_interval
+from blocknorm.simulation.setting import ChosenEngine, Engine, Setting, read_setting
+from blocknorm.simulation.trials import read_effort, run_trials
 
 if TYPE_CHECKING:
     import pandas as pd
 
-BLOCK = 250  # trials that share a random stream; fixed, so that results do not depend on the workers
-MODEL_COLUMNS = "p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap", "u", "m"
-_thread_pools = cache(ThreadpoolController)
+Item = TypeVar("Item")
+OneOrMore: TypeAlias = Item | Iterable[Item]
+
+MODEL_COLUMNS = ("p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap", "u", "m")
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    """A success probability. `values` holds each trial's chance of success, which is 0 or 1 in the full engine."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Probability(Estimate[float]):
+    """The `Estimate` of a success probability, from `simulate`.
 
-    probability: float
+    Attributes
+    ----------
+    stderr
+        Its standard error.
+    engine
+        The engine that ran: "exact", "full", or "compact", which is the full engine
+        on designs rotated down to at most p + 1 rows.
+    values
+        Each trial's chance of success. Only the exact engine gives more than 0 or 1.
+
+    Examples
+    --------
+    >>> bn.simulate(bn.Model(p=16, s=2), n=500, lam=0.2, trials=20, engine="full")
+    Probability 1, 95% interval [0.8316, 1]
+      from 20 trials of the full engine, with a standard error of 0
+    """
+
     stderr: float
-    engine: str
-    error: float
-    values: Array = field(repr=False)
+    engine: ChosenEngine
+    values: Array
 
     @property
-    def interval(self) -> tuple[float, float]:
-        """It misses the true probability with chance at most `error`."""
-        return mean_interval(self.values, self.error)
+    def probability(self) -> float:
+        """The estimate's `value`."""
+        return self.value
+
+    def __repr__(self) -> str:
+        return summary(
+            f"Probability {super().__repr__()}",
+            f"from {len(self.values)} trials of the {self.engine} engine, "
+            f"with a standard error of {self.stderr:.2g}",
+        )
 
 
-def _run_block(setting: Setting, trials: int, seed: int, block: int) -> Array:
-    with _thread_pools().limit(limits=1):
-        run = exact_trials if setting.engine == "exact" else full_trials
-        return run(setting, trials, np.random.default_rng([seed, block]))
-
-
-def _estimates(settings: list[Setting], trials: int, seed: int, error: float, n_jobs: int) -> Iterator[Estimate]:
-    trials, seed, error = whole("trials", trials, high=1e8), whole("seed", seed, 0), number("error", error, high=1)
-    sizes = [min(BLOCK, trials - start) for start in range(0, trials, BLOCK)]
-    jobs = [delayed(_run_block)(setting, size, seed, block) for setting in settings for block, size in enumerate(sizes)]
-    with _thread_pools().limit(limits=1):  # the trials release the GIL, so threads use every core and start at once
-        blocks = Parallel(n_jobs if len(jobs) > 1 else 1, prefer="threads", return_as="generator")(jobs)
-        for setting, values in zip(settings, iter(lambda: list(islice(blocks, len(sizes))), []), strict=True):
-            chances = np.concatenate(values)
-            yield Estimate(
-                float(chances.mean()), float(chances.std() / math.sqrt(trials)), setting.engine, error, chances
-            )
+def _summarise(chances: Array, setting: Setting, error: float) -> Probability:
+    low, high = mean_interval(chances, error)
+    return Probability(
+        value=float(chances.mean()),
+        low=low,
+        high=high,
+        error=error,
+        stderr=float(chances.std() / math.sqrt(len(chances))),
+        engine=setting.engine,
+        values=chances,
+    )
 
 
 def simulate(
-    model: Model, n: int, lam: float, penalty: str | Dirty = "linf", event: str = "signed",
-    trials: int = 1000, seed: int = 0, engine: str = "auto", *, error: float = 0.05, n_jobs: int = -1,
-) -> Estimate:  # fmt: skip
-    """The chance that program (6) recovers the "signed" support, or the "union", from n samples a task.
+    model: Model,
+    n: Whole,
+    lam: float,
+    penalty: PenaltyLike = "linf",
+    event: Event = "signed",
+    trials: Whole = 1000,
+    seed: int = 0,
+    engine: Engine = "auto",
+    *,
+    error: float = 0.05,
+    n_jobs: int = -1,
+    progress: bool = True,
+) -> Probability:
+    """Estimate the chance that program (6) recovers the truth's support.
 
-    The "full" engine draws all of X and solves. The "exact" one has the same mean, less variance, and a cost that is
-    free of n and p, but needs standard Gaussian designs. "auto" takes the fastest that is valid.
+    Parameters
+    ----------
+    model, n
+        The random problem, and the samples of each task.
+    lam, penalty
+        As in `solve`.
+    event
+        "union" asks for exactly the true rows, and "signed" for every entry's sign
+        as well.
+    trials, seed
+        The number of draws, and their seed.
+    engine
+        "full" draws all of X and solves. "exact" has the same mean, less variance,
+        and a cost that is free of n and p, but needs standard Gaussian designs.
+        "auto" takes the fastest that is valid.
+    error
+        The interval misses the true probability with at most this chance.
+    n_jobs
+        The threads to use, or -1 for all cores. The result does not depend on it.
+    progress
+        Whether to show a bar while slow work runs.
+
+    Examples
+    --------
+    >>> model = bn.Model(p=128, s=13, overlap=0.7, sigma=0.01)
+    >>> found = bn.simulate(model, n=129, lam=0.1)
+    >>> round(found.probability, 1), found.low < found.probability < found.high
+    (0.6, True)
     """
-    (estimate,) = _estimates([read_setting(model, n, lam, penalty, event, engine)], trials, seed, error, n_jobs)
-    return estimate
-
-
-def repeat(trial: Callable[[np.random.Generator], Any], trials: int, seed: Any = 0, *, n_jobs: int = -1) -> Any:
-    """An array of the results of an experiment of your own, each run with its own generator, on all cores."""
-    streams = np.random.SeedSequence(seed).spawn(whole("trials", trials))
-    blocks = [streams[start : start + 25] for start in range(0, len(streams), 25)]
-    run = delayed(lambda block: [trial(np.random.default_rng(stream)) for stream in block])
-    with _thread_pools().limit(limits=1):
-        return np.concatenate(Parallel(n_jobs, prefer="threads")(map(run, blocks)))
-
-
-def _choices(value: Any, *arguments: Any) -> list[Any]:
-    value = value(*arguments) if callable(value) else value
-    return list(value) if np.iterable(value) and not isinstance(value, str) else [value]
+    setting = read_setting(model, n, lam, penalty, event, engine)
+    effort = read_effort(trials, seed, n_jobs)
+    error = number("error", error, high=1)
+    with track("simulate", effort.trials, progress) as bar:
+        (chances,) = run_trials([setting], effort, bar.advance)
+    return _summarise(chances, setting, error)
 
 
 def sweep(
-    model: Any, n: Any, lam: Any, penalty: Any = "linf", event: Any = "signed", trials: int = 1000, seed: int = 0,
-    engine: str = "auto", *, error: float = 0.05, n_jobs: int = -1, progress: bool = True,
-) -> "pd.DataFrame":  # fmt: skip
-    """`simulate` at every combination of the first five arguments, each of which may be a list: one row a point.
+    model: OneOrMore[Model],
+    n: OneOrMore[Whole] | Callable[[Model], OneOrMore[Whole]],
+    lam: OneOrMore[float] | Callable[[Model, int], OneOrMore[float]],
+    penalty: OneOrMore[PenaltyLike] = "linf",
+    event: OneOrMore[Event] = "signed",
+    trials: Whole = 1000,
+    seed: int = 0,
+    engine: Engine = "auto",
+    *,
+    error: float = 0.05,
+    n_jobs: int = -1,
+    progress: bool = True,
+) -> "pd.DataFrame":
+    """`simulate` at every point of a grid, as a table with a row for each.
 
-    `n` may also be a function of the model, and `lam` a function of the model and n. Every point uses the same seed,
-    so a row is just what `simulate` returns, and neighbouring rows are not independent.
+    A row has the point's parameters, then `probability`, `stderr`, `low` and `high`.
+    Every point uses the same seed, so a row is just what `simulate` returns, and
+    neighbouring rows are not independent.
+
+    Parameters
+    ----------
+    model, n, lam, penalty, event
+        As in `simulate`, but each may be a list. `n` may also be a function of the
+        model, and `lam` a function of the model and n.
+    trials, seed, engine, error, n_jobs, progress
+        As in `simulate`.
+
+    Examples
+    --------
+    >>> frame = bn.sweep(bn.Model(p=128, s=5), n=[10, 400], lam=0.2, trials=100)
+    >>> frame[["n", "penalty", "probability"]].round(2)
+         n penalty  probability
+    0   10    linf          0.0
+    1  400    linf          1.0
     """
     import pandas as pd
 
-    settings = [
-        read_setting(one, size, weight, norm, goal, engine)
-        for one in _choices(model)
-        for size in _choices(n, one)
-        for weight, norm, goal in product(_choices(lam, one, size), _choices(penalty), _choices(event))
-    ]
+    settings = []
+    for one_model in _choices(model):
+        for size in _choices(n, one_model):
+            lams = _choices(lam, one_model, size)
+            for weight, norm, goal in product(lams, _choices(penalty), _choices(event)):
+                setting = read_setting(one_model, size, weight, norm, goal, engine)
+                settings.append(setting)
     if not settings:
-        raise ValueError("the grid is empty: model, n, lam, penalty and event each need at least one value")
-    estimates, rows = _estimates(settings, trials, seed, error, n_jobs), []
-    if progress:
-        estimates = iter(tqdm(estimates, "sweep", len(settings), leave=False, delay=0.5))
-    for setting, estimate in zip(settings, estimates, strict=True):
-        row = {name: getattr(setting.model, name) for name in MODEL_COLUMNS} | setting._asdict()
-        row["p"] = row["p"] if row["p"] < 2**63 else float(row["p"])
-        row |= {"penalty": str(setting.penalty), "trials": len(estimate.values), "probability": estimate.probability}
-        rows.append(row | {"stderr": estimate.stderr} | dict(zip(("low", "high"), estimate.interval, strict=True)))
-    return pd.DataFrame(rows).drop(columns="model")
+        raise ValueError(
+            "the grid is empty: model, n, lam, penalty and event each need "
+            "at least one value"
+        )
+    effort = read_effort(trials, seed, n_jobs)
+    error = number("error", error, high=1)
+
+    rows = []
+    with track("sweep", len(settings) * effort.trials, progress) as bar:
+        results = run_trials(settings, effort, bar.advance)
+        for setting, chances in zip(settings, results, strict=True):
+            rows.append(_row(setting, _summarise(chances, setting, error)))
+    return pd.DataFrame(rows)
+
+
+def _choices(value: object, *arguments: object) -> list[Any]:
+    """The values that one argument of `sweep` stands for."""
+    if callable(value):
+        value = value(*arguments)
+    if np.iterable(value) and not isinstance(value, str):
+        return list(value)
+    return [value]
+
+
+def _row(setting: Setting, found: Probability) -> dict[str, object]:
+    row = {name: getattr(setting.model, name) for name in MODEL_COLUMNS}
+    if setting.model.p >= 2**63:  # too large for a column of integers
+        row["p"] = float(setting.model.p)
+    return row | {
+        "n": setting.n,
+        "lam": setting.lam,
+        "penalty": str(setting.penalty),
+        "event": setting.event,
+        "engine": setting.engine,
+        "trials": len(found.values),
+        "probability": found.probability,
+        "stderr": found.stderr,
+        "low": found.low,
+        "high": found.high,
+    }

@@ -1,39 +1,113 @@
 """The same programs in cvxpy: slow and plain, for teaching and as the tests' oracle."""
 
+import warnings
 from typing import Any
 
 import cvxpy
 import numpy as np
 
-from blocknorm.core.penalties import Dirty, read_penalty
-from blocknorm.core.problem import number, read_problem
-from blocknorm.solver.program import Fit
+from blocknorm.core.arguments import Array, number
+from blocknorm.core.penalties import Penalty, PenaltyLike, read_penalty
+from blocknorm.core.problem import Data, Task, read_problem
+from blocknorm.solver.results import ConvergenceWarning, Fit
 
 cp: Any = cvxpy  # its atoms carry no types
 
+CLARABEL = {"solver": "CLARABEL", "tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10}
+CONVERGED_GAP = 1e-6
 
-def solve_cvxpy(X: Any, y: Any, lam: float, penalty: str | Dirty = "linf", **options: Any) -> Fit:
-    """Program (6) by cvxpy, which takes the `options`. Zeros and ties are inexact: read supports from `solve`."""
-    problem, lam = read_problem(X, y).require_finite(), number("lam", lam)
-    norm, tasks = read_penalty(penalty, problem.r), problem.tasks()
 
-    B = cp.Variable((problem.p, problem.r))
-    loss = sum(cp.sum_squares(y - x @ B[:, i]) / (2 * len(y)) for i, (x, y) in enumerate(tasks))
-    if norm.name == "dirty":
-        own = cp.Variable(B.shape)
-        size = cp.sum(cp.max(cp.abs(B - own), axis=1)) + norm.scale * cp.sum(cp.abs(own))
-    else:
-        size = cp.sum(cp.norm(B, {"linf": "inf", "l1": 1, "l2": 2}[norm.name], axis=1))
-    program = cp.Problem(cp.Minimize(loss + lam * size))
-    program.solve(**(options or {"solver": "CLARABEL", "tol_gap_abs": 1e-10, "tol_gap_rel": 1e-10}))
+def solve_cvxpy(
+    X: Data, y: Data, lam: float, penalty: PenaltyLike = "linf", **options: Any
+) -> Fit:
+    """Solve program (6) with cvxpy. Zeros and ties are inexact: read them from `solve`.
+
+    The fit is `converged` if its relative duality gap, recomputed from X and y, is at
+    most 1e-6. Otherwise there is a `ConvergenceWarning`.
+
+    Parameters
+    ----------
+    X, y, lam, penalty
+        As in `solve`.
+    **options
+        For cvxpy's `Problem.solve`. The default is Clarabel, with tight tolerances.
+
+    Examples
+    --------
+    >>> X, y, truth = bn.Model(p=16, s=2).draw(n=50)
+    >>> slow, fast = bn.solve_cvxpy(X, y, lam=0.1), bn.solve(X, y, lam=0.1)
+    >>> np.allclose(slow.coef, fast.coef, atol=1e-5)
+    True
+    """
+    problem = read_problem(X, y)
+    problem.require_finite()
+    lam = number("lam", lam)
+    norm = read_penalty(penalty, problem.r)
+    tasks = problem.tasks()
+    if "solver" not in options:
+        options = CLARABEL | options
+
+    fit = _certify(tasks, np.zeros((problem.p, problem.r)), lam, norm)
+    if norm.dual_norm(fit.dual).max() > 1:  # else λ ≥ λ_max, and zero is the solution
+        fit = _certify(tasks, _solve_rescaled(tasks, lam, norm, options), lam, norm)
+    if not fit.converged:
+        warnings.warn(
+            f"cvxpy stopped at a relative duality gap of {fit.duality_gap:.3g}. "
+            "Tighten its tolerances, or use solve.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return fit
+
+
+def _solve_rescaled(
+    tasks: list[Task], lam: float, norm: Penalty, options: dict[str, Any]
+) -> Array:
+    """Solve in units in which y and each column have size 1, as cvxpy's tolerances ask.
+
+    Row k of B is then the row of the answer times y_size/column_sizes[k].
+    """
+    y_size = np.sqrt(np.mean([np.mean(task.y**2) for task in tasks]))
+    mean_squares = [np.mean(task.X**2, axis=0) for task in tasks]
+    column_sizes = np.sqrt(np.mean(mean_squares, axis=0))
+    column_sizes = np.maximum(column_sizes, lam / y_size)  # so that no weight passes 1
+
+    B = cp.Variable((len(column_sizes), len(tasks)))
+    loss = 0
+    for i, task in enumerate(tasks):
+        residual = task.y / y_size - (task.X / column_sizes) @ B[:, i]
+        loss += cp.sum_squares(residual) / (2 * task.n)
+    weights = lam / (y_size * column_sizes)
+    program = cp.Problem(cp.Minimize(loss + weights @ _row_norms(B, norm)))
+    program.solve(**options)
     if B.value is None:
         raise RuntimeError(f"cvxpy found no solution: its status is {program.status!r}")
+    return np.asarray(B.value * y_size / column_sizes[:, None])
 
-    residuals = [y - x @ B.value[:, i] for i, (x, y) in enumerate(tasks)]
-    dual = np.column_stack([x.T @ e / (lam * len(e)) for (x, _), e in zip(tasks, residuals, strict=True)])
+
+def _row_norms(B: Any, norm: Penalty) -> Any:
+    """The norm of each row of a cvxpy variable, from the definitions."""
+    if norm.name == "dirty":
+        own = cp.Variable(B.shape)
+        return cp.norm(B - own, "inf", axis=1) + norm.scale * cp.norm(own, 1, axis=1)
+    order = {"linf": "inf", "l1": 1, "l2": 2}[norm.name]
+    return cp.norm(B, order, axis=1)
+
+
+def _certify(tasks: list[Task], coef: Array, lam: float, norm: Penalty) -> Fit:
+    """The objective, the dual and the duality gap of any coefficients."""
+    residuals = [task.y - task.X @ coef[:, i] for i, task in enumerate(tasks)]
+    pairs = list(zip(tasks, residuals, strict=True))
+    dual = np.column_stack([task.X.T @ e / (lam * task.n) for task, e in pairs])
+    objective = _loss(residuals) + lam * float(norm.norm(coef).sum())
+
+    # The residuals, shrunk until they are dual feasible, bound the optimum from below.
     shrink = 1 / max(1.0, norm.dual_norm(dual).max())
-    objective = sum(e @ e / (2 * len(e)) for e in residuals) + lam * norm.norm(B.value).sum()
-    at_zero = sum(y @ y / (2 * len(y)) for _, y in tasks)
-    bound = at_zero - sum(np.mean((y - shrink * e) ** 2) / 2 for (_, y), e in zip(tasks, residuals, strict=True))
-    gap = float((objective - bound) / at_zero) if at_zero else 0.0
-    return Fit(B.value, dual, float(objective), gap, program.status == cp.OPTIMAL, norm)
+    at_zero = _loss([task.y for task in tasks])
+    lower_bound = at_zero - _loss([task.y - shrink * e for task, e in pairs])
+    gap = (objective - lower_bound) / at_zero if at_zero else 0.0
+    return Fit(coef, dual, objective, gap, gap <= CONVERGED_GAP, norm, lam)
+
+
+def _loss(residuals: list[Array]) -> float:
+    return float(sum(np.mean(residual**2) / 2 for residual in residuals))

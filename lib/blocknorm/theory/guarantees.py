@@ -2,53 +2,99 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from blocknorm.core.problem import number, read_coefficients, read_designs, real_array, whole
-from blocknorm.models.model import Model
-from blocknorm.theory.paper import bounds
-from blocknorm.theory.paper.constants import Constants, covariance_constants, design_constants
+from blocknorm.core.arguments import Array, Whole, number, real_array, whole
+from blocknorm.core.printing import summary
+from blocknorm.core.problem import Data, read_coefficients, read_designs
+from blocknorm.models.model import Model, require_standard_draw
+from blocknorm.theory.ours.mended_bound import (
+    b2_guaranteed,
+    false_row_excess,
+    phi2_guaranteed,
+)
+from blocknorm.theory.paper.constants import (
+    Constants,
+    covariance_constants,
+    design_constants,
+)
+from blocknorm.theory.paper.theorem_1_bound import b1, lambda_rule, phi1
+from blocknorm.theory.paper.theorem_2_bound import theorem2_sample_size
 
 
 class Condition(NamedTuple):
+    """One assumption of a theorem, as a comparison of two numbers."""
+
     name: str
     value: float
-    relation: str  # ">", "≥" or "≤"
+    relation: Literal[">", ">=", "<="]
     limit: float
 
     @property
     def holds(self) -> bool:
         rounding = 1e-12 * abs(self.limit)
-        tests = {">": self.value > self.limit, "≥": self.value >= self.limit - rounding}
-        return bool(tests.get(self.relation, self.value <= self.limit + rounding))
+        if self.relation == ">=":
+            return bool(self.value >= self.limit - rounding)
+        if self.relation == "<=":
+            return bool(self.value <= self.limit + rounding)
+        return bool(self.value > self.limit)
 
     def __str__(self) -> str:
-        outcome = "holds" if self.holds else f"fails by {abs(self.value - self.limit):.4g}"
-        return f"{self.name} {self.relation} {self.limit:.6g} {outcome}: it is {self.value:.6g}"
+        shortfall = abs(self.value - self.limit)
+        outcome = "holds" if self.holds else f"fails by {shortfall:.4g}"
+        statement = f"{self.name} {self.relation} {self.limit:.6g}"
+        return f"{statement} {outcome}: it is {self.value:.6g}"
 
 
 @dataclass(frozen=True, repr=False)
 class Guarantee:
-    """With at least this `probability`, the solution at `lam` is unique, has no false row, and is within
-    `error_bound` of the truth in every entry. If a condition fails, the probability is 0 and the bound inf."""
+    """What `theorem1` or `theorem2` promises. Printing one explains it.
+
+    Attributes
+    ----------
+    conditions
+        Each assumption, with its value and its limit.
+    constants
+        γ, C_min and D_max.
+    b_min
+        The truth's least non-zero magnitude.
+    lam
+        The λ that the promise is for; None if γ ≤ 0 leaves no rule.
+    probability
+        With at least this chance, the solution is unique and has no false row.
+        It is 0 if a condition fails.
+    error_bound
+        No entry is then further than this from the truth; inf if a condition fails.
+    required_n
+        Theorem 2's sample size.
+
+    Examples
+    --------
+    >>> promise = bn.theorem2(bn.Model(p=16, s=3), n=400)
+    >>> promise.holds, promise.failures
+    (False, 'n >= 459 fails by 59: it is 400')
+    """
 
     conditions: tuple[Condition, ...]
     constants: Constants
     b_min: float
-    lam: float | None = None  # None when γ ≤ 0 leaves no rule
+    lam: float | None = None
     error_bound: float = math.inf
     probability: float = 0.0
-    required_n: int | None = None  # Theorem 2 alone
+    required_n: int | None = None
 
     @property
     def failures(self) -> str:
         """The conditions that fail, and by how much; empty if none does."""
-        return "; ".join(str(condition) for condition in self.conditions if not condition.holds)
+        failed = [condition for condition in self.conditions if not condition.holds]
+        return "; ".join(map(str, failed))
 
     @property
     def holds(self) -> bool:
+        """Whether every condition is met."""
         return not self.failures
 
     @property
@@ -57,77 +103,196 @@ class Guarantee:
         return self.b_min > self.error_bound
 
     def __repr__(self) -> str:
-        summary = "Nothing is guaranteed."
+        headline = "Nothing is guaranteed."
         if self.holds:
-            summary = (
-                f"At lam = {self.lam:.4g}, with probability above {self.probability:.6g}: no false row, and no error "
-                f"above {self.error_bound:.4g}. That {'rules' if self.recovers_union else 'does not rule'} out a "
-                "missed row."
+            rules = "rules" if self.recovers_union else "does not rule"
+            headline = (
+                f"At lam = {self.lam:.4g}, with probability above "
+                f"{self.probability:.6g}: no false row, and no error above "
+                f"{self.error_bound:.4g}. That {rules} out a missed row."
             )
-        return "\n  ".join([summary, *map(str, self.conditions)])
+        return summary(headline, *map(str, self.conditions))
 
 
-def _begin(
-    scale: Condition, constants: Constants, b_min: float, phi: float, lam: float | None, **rule: Any
+def theorem1(
+    X: Data,
+    truth: ArrayLike,
+    sigma: float,
+    xi: float = 2.0,
+    *,
+    lam: float | None = None,
 ) -> Guarantee:
-    """The conditions that both theorems share."""
-    conditions = [scale, Condition("C_min (0 if a Gram matrix is singular)", constants.c_min, ">", 0)]
-    lam = lam if lam is None else number("lam", lam)
-    if constants.c_min:
-        conditions.append(Condition("incoherence γ", constants.gamma, ">", 0))
+    """Check Theorem 1's conditions on fixed designs, and say what it promises.
+
+    Parameters
+    ----------
+    X
+        One shared design, or a list of them. Unequal tasks count as the smallest.
+    truth
+        The true (p, r) coefficients.
+    sigma
+        The standard deviation of the noise.
+    xi
+        The constant ξ > 1. A larger one buys probability with a looser bound.
+    lam
+        The default is the least λ that the theorem allows.
+
+    Examples
+    --------
+    >>> truth = bn.Model(p=16, s=3).draw(1).truth
+    >>> bn.theorem1(bn.orthogonal_designs(n=400, p=16), truth, sigma=0.1)
+    At lam = 0.04369, with probability above 0.973824: no false row, and no error
+    above 0.07046. That rules out a missed row.
+      largest mean square of a column <= 2 holds: it is 1
+      ...
+    """
+    designs = read_designs(X)
+    n, p = min(design.shape for design in designs.values())
+    truth = _read_truth(truth, designs, p)
+    r = truth.shape[1]
+    s = int(np.count_nonzero(truth, axis=0).max())
+    sigma = number("sigma", sigma, closed=True)
+    constants = design_constants(X, truth)
+    phi = phi1(xi=xi, p=p, r=r, s=s)
+
+    mean_square = max((design**2).mean(axis=0).max() for design in designs.values())
+    scale = Condition("largest mean square of a column", mean_square, "<=", 2)
+    b_min = float(np.abs(truth[truth != 0]).min())
+    answer = _check_design(scale, constants, b_min, lam)
     if constants.gamma > 0:
-        least = bounds.lambda_rule(gamma=constants.gamma, **rule)
-        lam = least if lam is None else lam
-        conditions.append(
-            Condition("lam", lam, "≥", least) if least else Condition("lam (with no noise, pass any)", lam, ">", 0)
-        )
-    conditions.append(Condition("probability φ (else the bound is vacuous)", phi, ">", 0))
+        least = lambda_rule(xi=xi, n=n, p=p, r=r, sigma=sigma, gamma=constants.gamma)
+        answer = _check_lam(answer, least)
+    answer = _check_probability(answer, phi)
+    if answer.lam is None or not answer.holds:
+        return answer
+
+    bound = b1(
+        xi=xi,
+        lam=answer.lam,
+        n=n,
+        r=r,
+        s=s,
+        sigma=sigma,
+        c_min=constants.c_min,
+        d_max=constants.d_max,
+    )
+    return replace(answer, error_bound=bound, probability=phi)
+
+
+def theorem2(
+    model: Model,
+    n: Whole,
+    xi: float = 2.0,
+    kappa: float = 2.0,
+    *,
+    lam: float | None = None,
+) -> Guarantee:
+    """Check Theorem 2's conditions on Gaussian designs, and say what it promises.
+
+    The bound is `b2_guaranteed`, and the probability is φ₂ less what that costs.
+
+    Parameters
+    ----------
+    model, n
+        The random problem, and the samples of each task.
+    xi, lam
+        As in `theorem1`.
+    kappa
+        The constant κ > 1. A larger one buys probability with samples.
+
+    Examples
+    --------
+    >>> promise = bn.theorem2(bn.Model(p=16, s=3), n=1000)
+    >>> promise.required_n, promise.holds, promise.recovers_union
+    (459, True, True)
+    """
+    require_standard_draw(model, "theorem2")
+    n = whole("n", n)
+    phi = phi2_guaranteed(model, xi, kappa)
+    answer = _check_covariance(model, lam)
+    if answer.constants.gamma > 0:
+        answer = _check_sizes(answer, model, n, xi, kappa)
+    if answer.lam is not None and answer.holds:
+        phi -= false_row_excess(model, answer.constants, n, answer.lam, xi, kappa)
+    answer = _check_probability(answer, phi)
+    if answer.lam is None or not answer.holds:
+        return answer
+
+    bound = b2_guaranteed(
+        xi=xi,
+        lam=answer.lam,
+        n=n,
+        r=model.r,
+        s=model.s,
+        sigma=model.sigma,
+        c_min=answer.constants.c_min,
+        d_max=answer.constants.d_max,
+        kappa=kappa,
+        p=model.p,
+        u=model.u,
+    )
+    return replace(answer, error_bound=bound, probability=phi)
+
+
+def _read_truth(truth: ArrayLike, designs: dict[str, Array], p: int) -> Array:
+    """With a shared design, only the truth says how many tasks there are."""
+    truth = real_array("truth", truth)
+    r = truth.shape[1] if "X" in designs and truth.ndim == 2 else len(designs)
+    return read_coefficients("truth", truth, p, r)
+
+
+def _with(answer: Guarantee, condition: Condition) -> Guarantee:
+    return replace(answer, conditions=(*answer.conditions, condition))
+
+
+def _check_design(
+    scale: Condition, constants: Constants, b_min: float, lam: float | None
+) -> Guarantee:
+    """The first conditions of either theorem: scale, invertibility and incoherence."""
+    name = "C_min (0 if a Gram matrix is singular)"
+    conditions = [scale, Condition(name, constants.c_min, ">", 0)]
+    if constants.c_min:
+        conditions.append(Condition("incoherence gamma", constants.gamma, ">", 0))
+    if lam is not None:
+        lam = number("lam", lam)
     return Guarantee(tuple(conditions), constants, b_min, lam)
 
 
-def theorem1(X: Any, truth: Any, sigma: float, xi: float = 2.0, *, lam: float | None = None) -> Guarantee:
-    """Theorem 1 for fixed designs, at `lam` or else the least λ that it allows. Unequal tasks count as the smallest."""
-    designs, truth = read_designs(X), real_array("truth", truth)
-    n, p = min(x.shape for x in designs.values())
-    r = len(designs) if "X" not in designs else truth.shape[1] if truth.ndim == 2 else 1
-    truth, sigma = read_coefficients("truth", truth, p, r), number("sigma", sigma, closed=True)
-    constants, s = design_constants(X, truth), int(np.count_nonzero(truth, axis=0).max())
-    scale = Condition("largest ‖column‖²/n", max((x**2).mean(axis=0).max() for x in designs.values()), "≤", 2)
-    phi, b_min = bounds.phi1(xi=xi, p=p, r=r, s=s), float(np.abs(truth[truth != 0]).min())
-    answer = _begin(scale, constants, b_min, phi, lam, xi=xi, n=n, p=p, r=r, sigma=sigma)
-    if not (answer.holds and answer.lam):
-        return answer
-    bound = bounds.b1(xi=xi, lam=answer.lam, n=n, r=r, s=s, sigma=sigma, c_min=constants.c_min, d_max=constants.d_max)
-    return replace(answer, error_bound=bound, probability=phi)
-
-
-def theorem2(model: Model, n: int, xi: float = 2.0, kappa: float = 2.0, *, lam: float | None = None) -> Guarantee:
-    """Theorem 2 for Gaussian designs, with `b2_guaranteed` as its bound."""
-    n, p, r, s, u, sigma = whole("n", n), model.p, model.r, model.s, model.u, model.sigma
-    if model.covariance is None:
-        constants, variance = Constants(1.0, 1.0, 1.0), 1.0
-    else:
-        constants = covariance_constants(model.covariance, range(u))
+def _check_covariance(model: Model, lam: float | None) -> Guarantee:
+    constants = Constants(gamma=1.0, c_min=1.0, d_max=1.0)
+    variance = 1.0
+    if model.covariance is not None:
+        constants = covariance_constants(model.covariance, range(model.u))
         variance = model.covariance.diagonal(axis1=-2, axis2=-1).max()
-    rare = math.exp(-number("kappa", kappa, 1) * (r + math.log(p)))  # that one eigenvalue or χ² bound fails
-    phi = bounds.phi2(xi=xi, kappa=kappa, p=p, r=r, s=s) - 2 * r * rare
-    scale = Condition("largest variance of a feature", variance, "≤", 1)
-    answer = _begin(scale, constants, model.b_min, phi, lam, xi=xi, n=n, p=p, r=r, sigma=sigma)
-    gamma, c_min, d_max = constants
-    if gamma > 0:
-        needed = bounds.theorem2_sample_size(kappa=kappa, p=p, r=r, s=s, c_min=c_min, gamma=gamma)
-        answer = replace(answer, conditions=(*answer.conditions, Condition("n", n, "≥", needed)), required_n=needed)
-    if not (answer.holds and answer.lam):
-        return answer
+    scale = Condition("largest variance of a feature", variance, "<=", 1)
+    return _check_design(scale, constants, model.b_min, lam)
 
-    # φ₂'s rebuilt constants are first order too. Bound the chance of a false row directly, and charge any excess.
-    x, kept = kappa * (r + math.log(p)), bounds.shrinkage(kappa=kappa, n=n, p=p, r=r, u=u)
-    spread = (sigma / answer.lam / n) ** 2 * (r * n + 2 * math.sqrt(r * n * x) + 2 * x) + u / (n * c_min * kept)
-    false_row = rare + math.exp(r * math.log(2) + math.log(p) - gamma**2 / (2 * spread))
-    phi -= max(false_row - bounds.escape_chance(xi, p, r) - bounds.escape_chance(kappa, p, r), 0)
-    if phi <= 0:
-        return replace(answer, conditions=(*answer.conditions, Condition("probability, once mended,", phi, ">", 0)))
-    bound = bounds.b2_guaranteed(
-        xi=xi, lam=answer.lam, n=n, r=r, s=s, sigma=sigma, c_min=c_min, d_max=d_max, kappa=kappa, p=p, u=u
+
+def _check_lam(answer: Guarantee, least: float) -> Guarantee:
+    """Take the least λ that the rule allows, unless the user gave one."""
+    lam = least if answer.lam is None else answer.lam
+    if least:
+        condition = Condition("lam", lam, ">=", least)
+    else:
+        condition = Condition("lam (with no noise, pass any)", lam, ">", 0)
+    return _with(replace(answer, lam=lam), condition)
+
+
+def _check_sizes(
+    answer: Guarantee, model: Model, n: int, xi: float, kappa: float
+) -> Guarantee:
+    """Theorem 2's conditions on λ and n."""
+    gamma, c_min, _ = answer.constants
+    least = lambda_rule(
+        xi=xi, n=n, p=model.p, r=model.r, sigma=model.sigma, gamma=gamma
     )
-    return replace(answer, error_bound=bound, probability=phi)
+    needed = theorem2_sample_size(
+        kappa=kappa, p=model.p, r=model.r, s=model.s, c_min=c_min, gamma=gamma
+    )
+    answer = replace(_check_lam(answer, least), required_n=needed)
+    return _with(answer, Condition("n", n, ">=", needed))
+
+
+def _check_probability(answer: Guarantee, phi: float) -> Guarantee:
+    name = "probability phi (else the bound is vacuous)"
+    return _with(answer, Condition(name, phi, ">", 0))

@@ -6,15 +6,25 @@ import blocknorm as bn
 MODEL = bn.Model(p=64, s=6, overlap=0.5, sigma=0.05)
 
 
-@pytest.mark.parametrize("penalty, event", [("linf", "signed"), ("l1", "signed"), ("dirty", "signed"), ("l2", "union")])
+@pytest.mark.parametrize(
+    "penalty, event",
+    [("linf", "signed"), ("l1", "signed"), ("dirty", "signed"), ("l2", "union")],
+)
 def test_lemma_2_in_both_directions(penalty, event):
     feasible = []
     for seed in range(300):
-        X, y, truth = MODEL.draw(round(1.1 * bn.threshold(MODEL, penalty)), seed)
-        witness, fit = bn.witness(X, y, 0.1, truth, penalty, event=event), bn.solve(X, y, 0.1, penalty)
+        X, y, truth = MODEL.draw(
+            round(1.1 * bn.threshold(MODEL, penalty, "union")), seed
+        )
+        witness, fit = (
+            bn.witness(X, y, 0.1, truth, penalty, event=event),
+            bn.solve(X, y, 0.1, penalty),
+        )
         assert witness.strictly_feasible == (not fit.support[witness.outside].any())
         assert witness.succeeded == fit.recovers(truth, event)
-        assert not witness.strictly_feasible or np.allclose(witness.coef, fit.coef, atol=1e-7)
+        assert not witness.strictly_feasible or np.allclose(
+            witness.coef, fit.coef, atol=1e-7
+        )
         feasible.append(witness.strictly_feasible)
     assert 30 < sum(feasible) < 270
 
@@ -23,10 +33,16 @@ def test_the_two_parts_are_the_papers():
     X, y, truth = MODEL.draw(50, 0)
     witness, u = bn.witness(X, y, 0.1, truth), MODEL.u
     for i, x in enumerate(X):
-        noise, inverse = y[i] - x @ truth[:, i], np.linalg.inv(x[:, :u].T @ x[:, :u] / 50)
+        noise, inverse = (
+            y[i] - x @ truth[:, i],
+            np.linalg.inv(x[:, :u].T @ x[:, :u] / 50),
+        )
         left = noise - x[:, :u] @ inverse @ x[:, :u].T @ noise / 50
         assert np.allclose(witness.noise_part[u:, i], x[:, u:].T @ left / (0.1 * 50))
-        assert np.allclose(witness.design_part[u:, i], x[:, u:].T @ x[:, :u] @ inverse @ witness.dual[:u, i] / 50)
+        assert np.allclose(
+            witness.design_part[u:, i],
+            x[:, u:].T @ x[:, :u] @ inverse @ witness.dual[:u, i] / 50,
+        )
     assert witness.max_dual == pytest.approx(np.abs(witness.dual[u:]).sum(1).max())
 
 

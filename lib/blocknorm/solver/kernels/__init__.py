@@ -1,4 +1,7 @@
-"""The compiled solver. Arrays here are task-major, (r, rows), and a penalty is its `depth` (see `Penalty`).
+"""The compiled solver.
 
-Kernels are plain loops, which numba compiles several times faster than array expressions.
+Arrays here are task-major, (r, rows), and a penalty is its `depth` (see `Penalty`).
+
+Kernels are plain loops, which numba compiles several times faster than array
+expressions.
 """

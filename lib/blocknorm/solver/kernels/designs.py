@@ -1,10 +1,13 @@
-"""Products with the caller's designs, read in place. A design is a row of `table`: address, shape and strides."""
+"""Products with the caller's designs, read in place.
+
+A design is a row of `table`: address, shape and strides.
+"""
 
 import math
 
 import numpy as np
 
-from blocknorm.core.problem import Array
+from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.native import Indices, kernel, product, strided, view
 
 BUFFER = 2**15  # entries of X copied at a time
@@ -13,13 +16,17 @@ PANEL = 96  # rows of a symmetric product computed at a time
 
 @kernel
 def design(table: Indices, d: int) -> Array:
-    matrix: Array = view(table[d, 0], table[d, 1], table[d, 2], table[d, 3], table[d, 4])
+    matrix: Array = view(
+        table[d, 0], table[d, 1], table[d, 2], table[d, 3], table[d, 4]
+    )
     return matrix
 
 
 @kernel
 def _gather(x: Array, columns: Indices, start: int) -> Array:
-    """A copy of some columns of x, from row `start`, for as many rows as suit the cache."""
+    """A copy of some columns of x, from row `start`, for as many rows as suit the
+    cache.
+    """
     size = len(columns)
     rows = min(max(BUFFER // size, 256), len(x) - start)
     by_rows = x.strides[1] == 8
@@ -37,7 +44,14 @@ def _gather(x: Array, columns: Indices, start: int) -> Array:
 
 
 @kernel
-def correlate(table: Indices, responses: Array, columns: Indices, coef: Array, residuals: Array, out: Array) -> None:
+def correlate(
+    table: Indices,
+    responses: Array,
+    columns: Indices,
+    coef: Array,
+    residuals: Array,
+    out: Array,
+) -> None:
     """Set residuals = y − X[:, columns]·coef and out = Xᵀ·residuals/n."""
     r, group = len(responses), len(responses) // len(table)
     for i in range(r):
@@ -45,7 +59,11 @@ def correlate(table: Indices, responses: Array, columns: Indices, coef: Array, r
             residuals[i, j] = responses[i, j]
     for d in range(len(table)):
         x, tasks = design(table, d), slice(d * group, (d + 1) * group)
-        used, weights, count = np.empty(len(columns), np.int64), np.empty((group, len(columns))), 0
+        used, weights, count = (
+            np.empty(len(columns), np.int64),
+            np.empty((group, len(columns))),
+            0,
+        )
         for k in range(len(columns)):
             used[count], active = columns[k], False
             for i in range(group):
@@ -56,14 +74,20 @@ def correlate(table: Indices, responses: Array, columns: Indices, coef: Array, r
         while count and start < len(x):
             block = _gather(x, used[:count], start)
             part = residuals[tasks, start : start + len(block)]
-            product(-1.0, strided(weights[:, :count]), strided(block.T), 1.0, strided(part))
+            product(
+                -1.0, strided(weights[:, :count]), strided(block.T), 1.0, strided(part)
+            )
             start += len(block)
-        product(1 / len(x), strided(residuals[tasks, : len(x)]), x, 0.0, strided(out[tasks]))
+        product(
+            1 / len(x), strided(residuals[tasks, : len(x)]), x, 0.0, strided(out[tasks])
+        )
 
 
 @kernel
 def grow_grams(table: Indices, columns: Indices, old: Array, kept: Indices) -> Array:
-    """The Gram matrices of `columns`, the first of which are rows `kept` of the `old` matrices."""
+    """The Gram matrices of `columns`, the first of which are rows `kept` of the `old`
+    matrices.
+    """
     size, known = len(columns), len(kept)
     grams = np.empty((len(table), size, size))
     for d in range(len(table)):
@@ -77,7 +101,13 @@ def grow_grams(table: Indices, columns: Indices, old: Array, kept: Indices) -> A
             for low in range(known, size, PANEL):
                 high = min(low + PANEL, size)
                 new, earlier = strided(block[:, low:high].T), strided(block[:, :high])
-                product(1 / len(x), new, earlier, 1.0 if start else 0.0, strided(gram[low:high, :high]))
+                product(
+                    1 / len(x),
+                    new,
+                    earlier,
+                    1.0 if start else 0.0,
+                    strided(gram[low:high, :high]),
+                )
             start += len(block)
         for low in range(known, size, 16):
             for b in range(min(low + 16, size)):

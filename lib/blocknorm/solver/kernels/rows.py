@@ -2,10 +2,11 @@
 
 import math
 
-from blocknorm.core.problem import Array
+from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.native import kernel
 
-ROUNDING = 1e-14  # a row this close to its threshold is zero: a copy of an active column stays out
+# A row this close to its threshold is zero: a copy of an active column stays out.
+ROUNDING = 1e-14
 
 
 @kernel
@@ -20,7 +21,9 @@ def dual_norm(row: Array, depth: float) -> float:
 
 @kernel
 def tie_level(coef: Array, k: int, depth: float) -> float:
-    """The least magnitude that row k's norm counts: its entries lie above, at or below this level."""
+    """The least magnitude that row k's norm counts: its entries lie above, at or below
+    this level.
+    """
     r, level = len(coef), math.inf
     if depth >= r:
         return 0.0
@@ -50,13 +53,21 @@ def _clipping_level(pull: Array, curvature: Array, lam: float, depth: float) -> 
     """The level τ ≥ 0 at which Σ min(λ, (|pull| − curvature·τ)₊) = depth·λ."""
     ceiling, capped = math.inf, 0
     while True:
-        # Newton's method from the left is finite on the terms that have not reached their cap.
+        # Newton's method from the left is finite on the terms that have not reached
+        # their cap.
         level, sloped = 0.0, len(pull) + 1
         while True:
             total, slope, count = 0.0, 0.0, 0
             for i in range(len(pull)):
-                if abs(pull[i]) > curvature[i] * level and not abs(pull[i]) - curvature[i] * ceiling > lam:
-                    total, slope, count = total + abs(pull[i]), slope + curvature[i], count + 1
+                if (
+                    abs(pull[i]) > curvature[i] * level
+                    and not abs(pull[i]) - curvature[i] * ceiling > lam
+                ):
+                    total, slope, count = (
+                        total + abs(pull[i]),
+                        slope + curvature[i],
+                        count + 1,
+                    )
             if count >= sloped or count == 0:
                 break
             level, sloped = max((total - (depth - capped) * lam) / slope, 0.0), count
@@ -70,7 +81,9 @@ def _clipping_level(pull: Array, curvature: Array, lam: float, depth: float) -> 
 
 @kernel
 def _ridge(pull: Array, curvature: Array, lam: float) -> float:
-    """λ/‖b‖₂ at the Euclidean row's minimiser, by Newton's method on a concave equation in ‖b‖₂."""
+    """λ/‖b‖₂ at the Euclidean row's minimiser, by Newton's method on a concave equation
+    in ‖b‖₂.
+    """
     steepest = 0.0
     for i in range(len(pull)):
         steepest = max(steepest, curvature[i])
@@ -89,7 +102,10 @@ def _ridge(pull: Array, curvature: Array, lam: float) -> float:
 
 @kernel
 def update_row(pull: Array, curvature: Array, lam: float, depth: float) -> None:
-    """Overwrite `pull` with the b that minimises Σ (curvature·b²/2 − pull·b) + λ‖b‖. Zeros and ties are exact."""
+    """Overwrite `pull` with the b that minimises Σ (curvature·b²/2 − pull·b) + λ‖b‖.
+
+    Zeros and ties are exact.
+    """
     r = len(pull)
     if dual_norm(pull, depth) <= lam * (1 + ROUNDING):
         for i in range(r):

@@ -1,116 +1,228 @@
-"""The chance that a row of independent Gaussians leaves a penalty's dual ball, in logarithms.
+"""The chance that a row of independent Gaussians leaves a penalty's dual ball.
 
-Sums are handled by inverting their Laplace transform along a contour through the saddle point,
-which keeps the relative error small however far out the tail is.
+Everything is in logarithms, since the chance may be set against 10¹⁰⁰ rows. After
+scaling, the ball of "l2" is the unit sphere. Each other ball is the unit cube, cut
+where Σ|Zᵢ| passes the penalty's depth. `deviations` has a row for each trial, and
+holds the standard deviation of each task's Zᵢ.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from scipy.special import erfcx, log_ndtr, owens_t
 
+from blocknorm.core.arguments import Array, Mask
 from blocknorm.core.penalties import Penalty
-from blocknorm.core.problem import Array
+from blocknorm.theory.ours.laplace import (
+    Points,
+    Transform,
+    invert_bent,
+    invert_upright,
+    upright_saddle,
+)
 
-STEP, BEND = 0.09, math.tan(math.pi / 8)  # of the contour; the trapezoid rule's error is about exp(−π²/(4·STEP))
-
-
-def _invert(log_transform: Callable[[Any], Any], level: float, s: Array) -> Any:
-    """log P(S ≥ level), from log E exp(sS) and a column of guesses `s` at or above the saddle point."""
-
-    def exponent(s: Any) -> Any:
-        return log_transform(s) - s * level - np.log(s)
-
-    width = 0.1 / (level + 1 / s)
-    for _ in range(100):  # Newton's method, by differences
-        left, peak, right = np.hsplit(exponent(s + width * [-0.25, 0, 0.25]), 3)
-        bend = np.maximum(left - 2 * peak + right, 1e-14 * np.abs(peak) + 1e-14)
-        moved = np.maximum(s - width / 8 * (right - left) / bend, s / 4)
-        settled = (np.abs(moved - s) < 0.05 * width) & (np.abs(16 * bend - 1) < 0.2)
-        if settled.all():
-            break
-        s, width = moved, np.minimum(width / 4 / np.sqrt(bend), moved)
-    total = -0.5 * np.ones(len(s))  # the node on the real axis counts half
-    for x in STEP * np.arange(480).reshape(-1, 12):
-        offset, direction = 1j * np.sinh(x) + BEND * (np.cosh(x) - 1), np.cosh(x) - 1j * BEND * np.sinh(x)
-        terms = np.exp(exponent(s + width * offset) - peak) * direction
-        total += terms.real.sum(axis=1)
-        if np.abs(terms[:, -1]).max() < 1e-9:
-            break
-    return peak[:, 0] + np.log(total * width[:, 0] * STEP / math.pi)
-
-
-def _log_excess(s: Any, deviation: Array, cap: float) -> Any:
-    """log E[exp(s(|Z| − cap)); |Z| ≥ cap] for Z ~ N(0, deviation²)."""
-    z = (cap / deviation - s * deviation) / math.sqrt(2)
-    huge = (z.real < 0) & ((z * z).real > 40)
-    return np.where(huge, z * z + math.log(2), np.log(erfcx(np.where(huge, 0, z)))) - (cap / deviation) ** 2 / 2
-
-
-def _log_choices(passed: list[Any], free: list[Any], count: int) -> Any:
-    """log Σ, over all ways to choose `count` tasks, of Π exp(passed) for those and Π exp(free) for the rest."""
-    sums: dict[int, Any] = {0: 0.0}
-    for i, (chosen, other) in enumerate(zip(passed, free, strict=True)):
-        ways = range(max(0, count - len(free) + i + 1), min(count, i + 1) + 1)
-        terms = {k: [sums[j] + term for j, term in ((k, other), (k - 1, chosen)) if j in sums] for k in ways}
-        sums = {k: _log_add(*pair) if len(pair) == 2 else pair[0] for k, pair in terms.items()}
-    return sums[count]
-
-
-def _log_add(a: Any, b: Any) -> Any:
-    larger = np.where(a.real > b.real, a, b)
-    return larger + np.log(1 + np.exp(a + b - 2 * larger))
-
-
-def _log_sum_tail(deviations: Array, budget: float, count: int) -> Any:
-    """log Σ P(Σ|Zᵢ| ≥ budget, and |Zᵢ| ≥ 1 on the set), over all sets of `count` tasks."""
-    columns, level = np.hsplit(deviations, deviations.shape[1]), budget - count
-
-    def log_transform(s: Any) -> Any:
-        free = [_log_excess(s, column, 0.0) for column in columns]
-        return _log_choices([_log_excess(s, column, 1.0) for column in columns], free, count) if count else sum(free)
-
-    variance = (deviations**2).sum(axis=1, keepdims=True)
-    return _invert(log_transform, level, budget / variance + 1 / np.sqrt(variance))
-
-
-def _outside_polygon(deviations: Array, depth: float) -> Any:
-    """Two tasks' dual ball is a polygon, and Owen's T is the Gaussian mass behind a stretch of one edge."""
-    ratios, distance = deviations / deviations[:, ::-1], depth / np.linalg.norm(deviations, axis=1, keepdims=True)
-    upright = owens_t(1 / deviations, (depth - 1) * ratios)
-    return 4 * (upright + owens_t(distance, (1 / ratios - (depth - 1) * ratios) / depth)).sum(axis=1)
+FEW_TASKS = 12  # past this, the terms of inclusion and exclusion are many, and cancel
+NEGLIGIBLE = 21  # e⁻²¹ is below 10⁻⁹
 
 
 def log_tail(variances: Array, penalty: Penalty) -> Array:
-    """log P(‖Z‖* ≥ 1) for each row of `variances`, (trials, r), where the Zᵢ are independent N(0, variance)."""
-    scaled, r = (variances / penalty.scale**2).clip(1e-200, 1e12), variances.shape[1]
-    # Past this rescaling the logarithm is below −10⁴, which no N can offset; differences would drown in rounding.
-    scaled = scaled * np.maximum(1, 1e-5 / r / scaled.max(axis=1, keepdims=True))
-    deviations = np.sqrt(scaled).clip(1e-7 * np.sqrt(scaled.max(axis=1, keepdims=True)))
-    singles = math.log(2) + log_ndtr(-1 / deviations)
-    first_to_pass = singles + np.cumsum(below := np.log1p(-np.exp(singles)), axis=1) - below
-    tail = any_single = np.logaddexp.reduce(first_to_pass, axis=1)
-    if penalty.depth == 0:
-        twice = 2 * deviations**2
-        top = twice.max(axis=1, keepdims=True)
-        start = 2 / (1.5 * top - 1 + np.sqrt((1.5 * top - 1) ** 2 + 4 * top))  # the saddle of the largest term alone
-        tail = _invert(lambda s: -np.log(1 - s[..., None] * twice[:, None]).sum(axis=-1) / 2, 1.0, start)
-    elif penalty.depth < r == 2 and (mass := _outside_polygon(deviations, penalty.depth)).min() > 1e-290:
-        tail = np.log(mass)  # much faster, until it underflows
-    elif penalty.depth < r:  # inclusion and exclusion over the entries that pass their own cap
-        terms, signs = [_log_sum_tail(deviations, penalty.depth, 0)], [1]
-        for count in range(1, math.ceil(penalty.depth)):
-            terms += [_log_sum_tail(deviations, penalty.depth, count), _log_choices(list(singles.T), [0] * r, count)]
-            signs += [(-1) ** count, -((-1) ** count)]
-        largest = np.max(terms, axis=0)
-        tail = largest + np.log((signs @ np.exp(terms - largest)).clip(1e-300))
-    return np.asarray(np.clip(tail, any_single, 0.0))
+    """log P(‖Z‖* ≥ 1) for each row of `variances`, if Zᵢ ~ N(0, varianceᵢ)."""
+    deviations = _deviations(variances / penalty.scale**2)
+    outside_cube = _outside_cube(deviations)
+    if penalty.depth >= variances.shape[1]:  # the Lasso: no corner is cut
+        return np.minimum(outside_cube, 0.0)
+
+    tail = np.zeros(len(deviations))
+    in_doubt = ~_surely_outside(deviations, penalty)
+    if in_doubt.any() and penalty.name == "l2":
+        tail[in_doubt] = _outside_sphere(deviations[in_doubt])
+    elif in_doubt.any():
+        tail[in_doubt] = _outside_cut_cube(deviations[in_doubt], penalty.depth)
+    return np.asarray(np.clip(tail, outside_cube, 0.0))
 
 
 def none_of(log_count: float, log_chance: Array) -> Array:
     """(1 − chance)^count, where the count may be 10¹⁰⁰."""
     chance = np.exp(log_chance.clip(-100, -1e-15))
-    log_rate = log_chance + np.log(-np.log1p(-chance) / chance)
+    log_rate = log_chance + np.log(-np.log1p(-chance) / chance)  # of −log(1 − chance)
     return np.asarray(np.exp(-np.exp(np.minimum(log_count + log_rate, 7))))
+
+
+def _deviations(variances: Array) -> Array:
+    """Standard deviations, moved into a range where rounding does no harm."""
+    variances = variances.clip(1e-200, 1e12)
+    # Below this the logarithm is under −10⁴, which no number of rows can offset.
+    least_largest = 1e-5 / variances.shape[1]
+    largest = variances.max(axis=1, keepdims=True)
+    deviations = np.sqrt(variances * np.maximum(1, least_largest / largest))
+    return np.asarray(deviations.clip(1e-7 * deviations.max(axis=1, keepdims=True)))
+
+
+def _surely_outside(deviations: Array, penalty: Penalty) -> Mask:
+    """Where the mean is so far outside the ball that the chance is 1, to nine digits.
+
+    By Maurer's inequality, a sum of independent Tᵢ ≥ 0 falls t short of its mean with
+    a chance of at most exp(−t²/(2 Σ E Tᵢ²)).
+    """
+    if penalty.name == "l2":  # Tᵢ = Zᵢ²
+        surplus = (deviations**2).sum(axis=1) - 1
+        mean_squares = 3 * (deviations**4).sum(axis=1)
+    else:  # Tᵢ = |Zᵢ|
+        surplus = math.sqrt(2 / math.pi) * deviations.sum(axis=1) - penalty.depth
+        mean_squares = (deviations**2).sum(axis=1)
+    return np.asarray(surplus > np.sqrt(2 * NEGLIGIBLE * mean_squares))
+
+
+def _past_one(deviations: Array) -> Array:
+    """log P(|Zᵢ| ≥ 1) for each entry."""
+    return np.asarray(math.log(2) + log_ndtr(-1 / deviations))
+
+
+def _outside_cube(deviations: Array) -> Array:
+    """Sum, over the tasks, the chance of being the first whose |Zᵢ| passes 1."""
+    passes = _past_one(deviations)
+    stays = np.log1p(-np.exp(passes))
+    earlier_stay = np.cumsum(stays, axis=1) - stays
+    return np.asarray(np.logaddexp.reduce(passes + earlier_stay, axis=1))
+
+
+def _outside_sphere(deviations: Array) -> Array:
+    """Σ Zᵢ² has the transform Π (1 − 2s·varianceᵢ)^(−1/2)."""
+    twice = 2 * deviations**2
+
+    def log_transform(s: Points) -> Points:
+        return np.asarray(-np.log(1 - s[..., None] * twice[:, None]).sum(axis=-1) / 2)
+
+    # The saddle point of the largest term alone is the root of a quadratic.
+    largest = twice.max(axis=1, keepdims=True)
+    linear = 1.5 * largest - 1
+    guess = 2 / (linear + np.sqrt(linear**2 + 4 * largest))
+    return invert_bent(log_transform, 1.0, guess)
+
+
+def _outside_cut_cube(deviations: Array, depth: float) -> Array:
+    r = deviations.shape[1]
+    if r == 2:
+        mass = _outside_polygon(deviations, depth)
+        if mass.min() > 1e-290:  # much the fastest, until it underflows
+            return np.log(mass)
+    if r <= FEW_TASKS or depth == 1:
+        return _by_inclusion_and_exclusion(deviations, depth)
+    return _cube_and_corners(deviations, depth)
+
+
+def _outside_polygon(deviations: Array, depth: float) -> Array:
+    """For two tasks. Owen's T is the Gaussian mass behind a stretch of one edge."""
+    ratios = deviations / deviations[:, ::-1]
+    distance = depth / np.linalg.norm(deviations, axis=1, keepdims=True)
+    behind_sides = owens_t(1 / deviations, (depth - 1) * ratios)
+    behind_cut = owens_t(distance, (1 / ratios - (depth - 1) * ratios) / depth)
+    return np.asarray(4 * (behind_sides + behind_cut).sum(axis=1))
+
+
+def _by_inclusion_and_exclusion(deviations: Array, depth: float) -> Array:
+    """P(the sum passes), plus P(some entry passes 1 but the sum does not pass).
+
+    The second is an alternating sum over the sets of entries that pass. A set of
+    `depth` entries or more would take the sum past too, so it has no term.
+    """
+    passes = list(_past_one(deviations).T)
+    anything = [np.zeros(len(deviations))] * len(passes)
+    terms = [_sum_and_set_pass(deviations, depth, size=0)]
+    signs = [1]
+    for size in range(1, math.ceil(depth)):
+        sign = (-1) ** (size + 1)
+        terms.append(_over_sets(passes, anything, size))
+        terms.append(_sum_and_set_pass(deviations, depth, size))
+        signs += [sign, -sign]
+    largest = np.max(terms, axis=0)
+    total = signs @ np.exp(terms - largest)
+    return np.asarray(largest + np.log(total.clip(1e-300)))
+
+
+def _sum_and_set_pass(deviations: Array, depth: float, size: int) -> Array:
+    """log Σ P(Σ|Zᵢ| ≥ depth, and |Zᵢ| ≥ 1 on the set), over the sets of a size."""
+    columns = np.hsplit(deviations, deviations.shape[1])
+
+    def log_transform(s: Points) -> Points:
+        free = [_log_excess(s, column, 0.0) for column in columns]
+        if not size:
+            return np.asarray(sum(free))
+        passing = [_log_excess(s, column, 1.0) for column in columns]
+        return _over_sets(passing, free, size)
+
+    variance = (deviations**2).sum(axis=1, keepdims=True)
+    guess = depth / variance + 1 / np.sqrt(variance)
+    return invert_bent(log_transform, depth - size, guess)
+
+
+def _log_excess(s: Points, deviation: Array, cap: float) -> Points:
+    """log E[exp(s(|Z| − cap)); |Z| ≥ cap] for Z ~ N(0, deviation²)."""
+    z = (cap / deviation - s * deviation) / math.sqrt(2)
+    huge = (z.real < 0) & ((z * z).real > 40)  # then erfcx(z) is 2exp(z²)
+    log_erfcx = np.where(huge, z * z + math.log(2), np.log(erfcx(np.where(huge, 0, z))))
+    return np.asarray(log_erfcx - (cap / deviation) ** 2 / 2)
+
+
+def _over_sets(members: list[Points], others: list[Points], size: int) -> Points:
+    """log Σ exp(Σ members[i] on the set + Σ others[i] off it), over sets of a size."""
+    r = len(members)
+    sums = {0: np.zeros_like(members[0])}  # by the number of members so far
+    for i in range(r):
+        fewest = max(0, size - (r - i - 1))  # from which `size` can still be reached
+        before = sums
+        sums = {}
+        for count in range(fewest, min(size, i + 1) + 1):
+            if count not in before:
+                sums[count] = before[count - 1] + members[i]
+            elif count - 1 not in before:
+                sums[count] = before[count] + others[i]
+            else:
+                joins = before[count - 1] + members[i]
+                sums[count] = _log_add(before[count] + others[i], joins)
+    return sums[size]
+
+
+def _log_add(a: Points, b: Points) -> Points:
+    """`np.logaddexp` for complex numbers."""
+    larger = np.where(a.real > b.real, a, b)
+    return np.asarray(larger + np.log(1 + np.exp(a + b - 2 * larger)))
+
+
+def _cube_and_corners(deviations: Array, depth: float) -> Array:
+    """P(some entry passes 1), plus P(none does but the sum passes). Nothing cancels."""
+    tail = _outside_cube(deviations)
+    whole = _capped_transform(deviations)
+    s = upright_saddle(whole, depth, len(deviations))
+    chernoff_bound = (whole(s) - s * depth)[:, 0]
+    matter = chernoff_bound > tail - NEGLIGIBLE
+    if matter.any():
+        transform = _capped_transform(deviations[matter])
+        corners = invert_upright(transform, depth, s[matter])
+        tail[matter] = np.logaddexp(tail[matter], corners)
+    return tail
+
+
+def _capped_transform(deviations: Array) -> Transform:
+    """From s to log E[exp(s Σ|Zᵢ|); every |Zᵢ| < 1]."""
+    deviation = deviations[:, None, :]
+
+    def log_transform(points: Points) -> Points:
+        # One task's factor is exp(a²)(erfc(a) − erfc(b)). Each erfc is reflected to
+        # where erfcx is tame, and the largest real exponent is taken out.
+        s = points[..., None]
+        a = -s * deviation / math.sqrt(2)
+        b = a + 1 / (deviation * math.sqrt(2))
+        peak_inside = b.real > 0  # the tilted density peaks below the cap
+        side = np.where(peak_inside, 1, -1)
+        at_peak = np.where(peak_inside, a * a, -np.inf)
+        at_cap = s - 1 / (2 * deviation**2)
+        scale = np.where(peak_inside, a.real**2, at_cap.real)
+        factor = (
+            2 * np.exp(at_peak - scale)
+            - erfcx(-a) * np.exp(-scale)
+            - side * erfcx(side * b) * np.exp(at_cap - scale)
+        )
+        return np.asarray((scale + np.log(factor + 1e-300)).sum(axis=-1))
+
+    return log_transform

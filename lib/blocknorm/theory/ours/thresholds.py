@@ -1,61 +1,131 @@
-"""The limit laws: the n at which recovery sets in, for standard Gaussian designs as p grows."""
+"""The limit laws: the n at which recovery sets in as p grows, Theorem 3 among them."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.penalties import Dirty, Penalty, read_penalty
-from blocknorm.core.problem import Array, number
-from blocknorm.models.model import Model
+from blocknorm.core.arguments import Array, Mask, Whole, number
+from blocknorm.core.penalties import Event, Penalty, PenaltyLike, read_penalty
+from blocknorm.models.model import Model, require_standard_draw
 from blocknorm.solver.program import solve
 
-
-def noise_share(model: Model, n: float, lam: float) -> float:
-    """η = 2rσ² log N/(λ²n): the share of the n samples that `linf` spends on noise."""
-    return 2 * model.r * model.sigma**2 * model.log_outside / (number("lam", lam) ** 2 * number("n", n))
+NO_SLACK = 1e-9  # a dual this close to its limit will pass it, whatever n is
 
 
-def limit_problem(model: Model) -> tuple[Array, Array, Array]:
-    """Program (6) with endless samples, on the truth's distinct rows: its X and y, and how often each row occurs."""
-    rows, counts = np.unique(model.magnitudes, axis=0, return_counts=True)
-    scale = math.sqrt(len(rows))
-    return scale * np.eye(len(rows)), scale * rows, counts.astype(float)
+def noise_share(model: Model, n: Whole, lam: float) -> float:
+    """η = 2rσ² log N/(λ²n): the share of its samples that "linf" spends on the noise.
 
+    Parameters
+    ----------
+    model, n, lam
+        As in `simulate`.
 
-def _signs_hold(norm: Penalty, used: Array, dual: Array, load: Array) -> float:
-    """The n, over 2 log(number of such rows), at which a true row keeps its ties or its zeros."""
-    sharing = np.count_nonzero(used)
-    if norm.name == "linf":
-        variance = load[used > 0] * (1 - 2 / sharing) + load[used > 0].sum() / sharing**2
-        return float((variance / dual[used > 0] ** 2).max()) if dual[used > 0].min() > 1e-9 else math.inf
-    if sharing == len(used) or norm.depth >= len(used):
-        return 0.0
-    slack = 1 - sharing * norm.scale
-    return float(load[used == 0].sum() / slack**2) if slack > 1e-9 else math.inf
-
-
-def threshold(model: Model, penalty: str | Dirty = "linf", event: str = "union", *, lam: float | None = None) -> float:
-    """The limit law's n, or inf if the event never sets in. For r = 2, `linf` needs (4 − 3α)s·log N (Theorem 3).
-
-    Without `lam`, the noise is taken as negligible. With it, the law includes the noise and the gap.
+    Examples
+    --------
+    >>> round(bn.noise_share(bn.Model(p=512, s=20, sigma=0.1), n=250, lam=0.1), 2)
+    0.1
     """
-    norm, log_outside = read_penalty(penalty, model.r), model.log_outside
+    noise = (model.sigma / number("lam", lam)) ** 2
+    return 2 * model.r * noise * model.log_outside / number("n", n)
+
+
+class LimitProblem(NamedTuple):
+    """Program (6) with endless samples of uncorrelated features, on distinct rows."""
+
+    X: Array
+    y: Array
+    truth: Array
+
+
+def limit_problem(model: Model) -> LimitProblem:
+    truth = model.distinct_rows.magnitudes
+    X = math.sqrt(len(truth)) * np.eye(len(truth))  # so that XᵀX/n is the identity
+    return LimitProblem(X, X @ truth, truth)
+
+
+def threshold(
+    model: Model,
+    penalty: PenaltyLike = "linf",
+    event: Event = "signed",
+    *,
+    lam: float | None = None,
+) -> float:
+    """The n at which recovery sets in as p grows, or inf if it never does.
+
+    For two tasks and "linf", this is Theorem 3's (4 − 3α)s·log N.
+
+    Parameters
+    ----------
+    model, penalty, event
+        As in `simulate`. The model must have no covariance.
+    lam
+        With it, the law includes the noise and the gap. Without it, the noise is
+        taken as negligible.
+
+    Examples
+    --------
+    >>> model = bn.Model(p=1000, s=10, overlap=0.7)
+    >>> round(bn.threshold(model) / (model.s * model.log_outside), 6)
+    1.9
+    """
+    require_standard_draw(model, "threshold")
+    norm = read_penalty(penalty, model.r)
     norm.require_event(event)
-    if model.covariance is not None:
-        raise ValueError("the limit laws need covariance=None: use sample_size, which simulates")
-    if lam is None and model.magnitude_gap and model.m and norm.name in ("linf", "dirty"):
-        raise ValueError("the law depends on magnitude_gap / lam: pass lam")
-    X, y, counts = limit_problem(model)
+    _require_a_law(model, norm, lam)
+    log_outside = model.log_outside
+
+    X, y, truth = limit_problem(model)
     fit = solve(X, y, model.b_min / 2 if lam is None else lam, penalty)
-    if not fit.recovers(y, "union" if norm.name == "linf" else event):
+    # The ties of "linf" are judged below, by how far each dual is from zero.
+    if not fit.recovers(truth, "union" if norm.name == "linf" else event):
         return math.inf
 
-    # An unused row's dual in task i is N(0, load[i]/n). It leaves the dual ball through the likeliest face.
-    load = counts @ fit.dual**2 + (0 if lam is None else (model.sigma / lam) ** 2)
-    spread = max(load.max(), load.sum() / norm.depth**2 if norm.depth else 0) / norm.scale**2
-    n = 2 * spread * (math.log(model.p - model.s) if norm.name == "l1" else log_outside)
-    if event == "signed":
-        for used, dual in zip(y, fit.dual, strict=True):
-            need = _signs_hold(norm, used, dual, load)
-            n = max(n, need if need == math.inf else 2 * need * math.log(model.pattern[int(np.count_nonzero(used))]))
-    return float(n)
+    # An unused row's dual in task i is N(0, load[i]/n).
+    noise = 0.0 if lam is None else (model.sigma / lam) ** 2
+    load = model.distinct_rows.counts @ fit.dual**2 + noise
+    log_rivals = math.log(model.p - model.s) if norm.name == "l1" else log_outside
+    n = 2 * log_rivals * _likeliest_exit(norm, load)
+    if event == "union":
+        return n
+    for used, dual in zip(truth > 0, fit.dual, strict=True):
+        n = max(n, _signs_threshold(model, norm, used, dual, load))
+    return n
+
+
+def _require_a_law(model: Model, norm: Penalty, lam: float | None) -> None:
+    if model.covariance is not None:
+        raise ValueError(
+            "the limit laws need covariance=None: use sample_size, which simulates"
+        )
+    has_gap = model.magnitude_gap > 0 and model.m > 0
+    if lam is None and has_gap and norm.name in ("linf", "dirty"):
+        raise ValueError("the law depends on magnitude_gap / lam: pass lam")
+
+
+def _likeliest_exit(norm: Penalty, load: Array) -> float:
+    """n times the variance of an unused dual, across the dual ball's nearest face."""
+    one_task = load.max()
+    all_tasks = 0.0 if norm.name == "l2" else load.sum() / norm.depth**2
+    return float(max(one_task, all_tasks) / norm.scale**2)
+
+
+def _signs_threshold(
+    model: Model, norm: Penalty, used: Mask, dual: Array, load: Array
+) -> float:
+    """The n at which all true rows like this one keep their ties, or their zeros.
+
+    Each has a Gaussian dual of variance `noise`/n, which must stay within `slack`.
+    """
+    sharers = int(used.sum())
+    if norm.name == "linf":  # a tie breaks when a sharer's part of the dual reaches 0
+        slack = dual[used]
+        noise = load[used] * (1 - 2 / sharers) + load[used].sum() / sharers**2
+    elif sharers == model.r or norm.depth >= model.r:  # no zero, or the Lasso's own
+        return 0.0
+    else:  # the dirty model's zeros share what the used entries leave of the dual
+        slack = np.array([1 - sharers * norm.scale])
+        noise = load[~used].sum()
+    if slack.min() <= NO_SLACK:
+        return math.inf
+    return float(2 * math.log(model.pattern[sharers]) * np.max(noise / slack**2))

@@ -1,0 +1,106 @@
+"""From numbers to a verdict: where an interval lies against its allowance."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from blocknorm.core.arguments import Array
+from blocknorm.core.estimate import Estimates, gather
+
+Verdict: TypeAlias = Literal["holds", "fails", "inconclusive", "not applicable"]
+Ends: TypeAlias = ArrayLike | Iterable[ArrayLike]  # (low, high), or one for each point
+
+BEST_TO_WORST: tuple[Verdict, ...] = (
+    "holds",
+    "not applicable",
+    "inconclusive",
+    "fails",
+)
+
+
+class Point(NamedTuple):
+    """One measurement of a claim."""
+
+    predicted: float
+    measured: float
+    low: float  # the interval
+    high: float
+    least: float  # the allowance
+    most: float
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.high < self.least or self.low > self.most:
+            return "fails"
+        if self.least <= self.low and self.high <= self.most:
+            return "holds"
+        return "inconclusive"
+
+    @property
+    def margin(self) -> float:
+        """How far inside the allowance the interval stays; negative if it leaves."""
+        below = self.low - self.least if math.isfinite(self.least) else math.inf
+        above = self.most - self.high if math.isfinite(self.most) else math.inf
+        return min(below, above)
+
+
+def worst_point(points: list[Point]) -> Point:
+    """Of the points with the worst verdict, the one with the least margin."""
+    return max(
+        points, key=lambda point: (BEST_TO_WORST.index(point.verdict), -point.margin)
+    )
+
+
+def read_points(
+    predicted: ArrayLike | None,
+    measured: "ArrayLike | Estimates",
+    interval: Ends | None,
+    allowance: Ends,
+) -> list[Point]:
+    """Line up `check`'s numbers, of which each may be one for all the points."""
+    values, low, high = _read_measurement(measured, interval)
+    least, most = _read_ends("allowance", allowance)
+    predictions = np.asarray(predicted, dtype=float).ravel()
+    try:
+        columns = np.broadcast_arrays(predictions, values, low, high, least, most)
+    except ValueError:
+        raise ValueError(
+            "predicted, measured, interval and allowance have different numbers of "
+            f"points: {len(predictions)}, {len(values)}, {len(low)} and {len(least)}"
+        ) from None
+    if not columns[0].size:
+        raise ValueError("there is no measurement")
+    return [Point(*row) for row in np.column_stack(columns).tolist()]
+
+
+def _read_measurement(
+    measured: "ArrayLike | Estimates", interval: Ends | None
+) -> tuple[Array, Array, Array]:
+    """The measured values, and the two ends of their intervals."""
+    estimate = gather(measured)
+    if estimate is None:
+        values = np.asarray(measured, dtype=float).ravel()
+    elif interval is None:
+        values = estimate.value
+        interval = np.column_stack(estimate.interval)
+    else:
+        raise ValueError("an estimate brings its own interval: leave interval out")
+
+    if interval is None:  # an exact measurement
+        return values, *_read_ends("measurement", np.column_stack([values, values]))
+    return values, *_read_ends("interval", interval)
+
+
+def _read_ends(name: str, ends: Ends) -> tuple[Array, Array]:
+    pairs = np.asarray(list(ends) if np.iterable(ends) else ends, dtype=float)
+    if pairs.size and pairs.shape[-1:] != (2,):
+        raise ValueError(f"the {name} must be (low, high), or one pair for each point")
+    low, high = pairs.reshape(-1, 2).T
+    if np.isnan(pairs).any():
+        raise ValueError(f"the {name} holds NaN")
+    if (low > high).any():
+        raise ValueError(f"the {name} has its low end above its high end")
+    return low, high

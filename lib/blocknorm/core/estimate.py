@@ -1,0 +1,128 @@
+"""The one shape of every estimate: a value, and an interval around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar, cast
+
+import numpy as np
+
+from blocknorm.core.arguments import Array
+from blocknorm.core.printing import summary
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Value = TypeVar("Value", float, Array)
+
+VALUE_COLUMNS = ("probability", "n")  # what `sweep` and `plan` estimate
+POINTS_PRINTED = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate(Generic[Value]):
+    """A measured value with its confidence interval.
+
+    `simulate`, `sample_size`, `frequency`, `median` and `exponent` all return one,
+    and `check` and `plots.estimates` take it whole. An estimate at several points
+    holds arrays, with an entry for each.
+
+    Parameters
+    ----------
+    value
+        The best guess.
+    low, high
+        The ends of the interval. Either may be infinite.
+    error
+        The chance that the interval misses the truth, at any of the points.
+
+    Examples
+    --------
+    >>> estimate = bn.Estimate(0.58, low=0.55, high=0.61, error=0.05)
+    >>> estimate
+    0.58, 95% interval [0.55, 0.61]
+    >>> estimate.interval
+    (0.55, 0.61)
+    """
+
+    value: Value
+    low: Value
+    high: Value
+    error: float = 0.05
+
+    @property
+    def interval(self) -> tuple[Value, Value]:
+        """The pair (low, high)."""
+        return self.low, self.high
+
+    def __repr__(self) -> str:
+        level = f"{100 * (1 - self.error):.10g}%"
+        points = np.column_stack([self.value, self.low, self.high])
+        lines = [
+            f"{_short(value)}, {level} interval [{_short(low)}, {_short(high)}]"
+            for value, low, high in points[:POINTS_PRINTED]
+        ]
+        if np.ndim(self.value) == 0:
+            return lines[0]
+        if len(points) > POINTS_PRINTED:
+            lines.append("...")
+        return summary(f"Estimates at {len(points)} points", *lines)
+
+    # An estimate also unpacks into two of check's arguments: check(..., **estimate).
+    __iter__ = None
+
+    def keys(self) -> list[Literal["measured", "interval"]]:
+        return ["measured", "interval"]
+
+    def __getitem__(self, key: str) -> Array:
+        parts = {"measured": self.value, "interval": np.transpose(self.interval)}
+        return np.asarray(parts[key])
+
+
+def _short(value: float) -> str:
+    """Four digits, but every digit of a count."""
+    return f"{value:.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+AnyEstimate: TypeAlias = Estimate[float] | Estimate[Array]
+Estimates: TypeAlias = "AnyEstimate | Sequence[AnyEstimate] | pd.DataFrame"
+
+
+def gather(found: object) -> Estimate[Array] | None:
+    """All the points of an estimate, a list of them, or a table from `sweep` or `plan`.
+
+    Anything else, such as plain numbers, gives None. A table does not record the
+    error of its intervals, so that is NaN.
+    """
+    if isinstance(found, Estimate):
+        found = [found]
+    if isinstance(found, list | tuple) and found:
+        return _gather_estimates(found)
+    if hasattr(found, "columns"):  # a DataFrame, known without importing pandas
+        return _gather_table(cast("pd.DataFrame", found))
+    return None
+
+
+def _gather_estimates(items: Sequence[object]) -> Estimate[Array] | None:
+    estimates = [item for item in items if isinstance(item, Estimate)]
+    if len(estimates) < len(items):
+        return None
+    return Estimate(
+        value=np.hstack([estimate.value for estimate in estimates], dtype=float),
+        low=np.hstack([estimate.low for estimate in estimates], dtype=float),
+        high=np.hstack([estimate.high for estimate in estimates], dtype=float),
+        error=sum(estimate.error for estimate in estimates),
+    )
+
+
+def _gather_table(table: "pd.DataFrame") -> Estimate[Array] | None:
+    if "low" not in table or "high" not in table:
+        return None
+    names = [name for name in VALUE_COLUMNS if name in table]
+    if not names:
+        raise ValueError(
+            "a table of estimates needs the column 'probability' or 'n' beside 'low' "
+            "and 'high'. For another column, pass "
+            "Estimate(table[column], table.low, table.high)"
+        )
+    value, low, high = table[[names[0], "low", "high"]].to_numpy(float).T
+    return Estimate(value, low, high, error=np.nan)

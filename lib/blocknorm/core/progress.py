@@ -1,0 +1,115 @@
+"""A progress bar that appears only when work is slow, and leaves nothing behind.
+
+The work just counts. A second thread draws, so the bar also moves while compiled
+code runs. There is one bar at a time: work inside other work shows none.
+"""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counter: TypeAlias = NDArray[np.int64]  # one number, which compiled code can raise
+
+DELAY = 0.5  # seconds before a bar appears
+REFRESH = 0.2  # seconds between its updates
+WITH_TOTAL = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
+WITHOUT_TOTAL = "{desc}: {elapsed}{postfix}"
+
+_bar_in_use = threading.Lock()
+
+
+def new_counter() -> Counter:
+    return np.zeros(1, dtype=np.int64)
+
+
+class Progress:
+    """How far a piece of work has come. Its `note` is shown beside the bar."""
+
+    def __init__(self) -> None:
+        self.note = ""
+        self._counters = [new_counter()]
+
+    def advance(self, steps: int = 1) -> None:
+        self._counters[0] += steps
+
+    def counter(self) -> Counter:
+        """A count of its own for a part of the work that runs in another thread."""
+        counter = new_counter()
+        self._counters.append(counter)
+        return counter
+
+    @property
+    def done(self) -> int:
+        return int(np.sum(self._counters))
+
+
+@contextmanager
+def track(label: str, total: int | None, show: bool) -> Iterator[Progress]:
+    """Show the progress of a `with` block, which takes `total` steps if known."""
+    progress = Progress()
+    if not _bar_in_use.acquire(blocking=False):
+        yield progress
+        return
+
+    finished = threading.Event()
+    painter = threading.Thread(target=_paint, args=(label, total, progress, finished))
+    try:
+        if show:
+            painter.start()
+        yield progress
+    finally:
+        finished.set()
+        _bar_in_use.release()
+        if painter.is_alive():
+            painter.join()
+
+
+def _paint(
+    label: str, total: int | None, progress: Progress, finished: threading.Event
+) -> None:
+    if finished.wait(DELAY):
+        return
+    from tqdm import tqdm
+
+    layout = WITH_TOTAL if total else WITHOUT_TOTAL
+    where = {"file": _NotebookLine(), "ncols": 72} if _in_notebook() else {}
+    with tqdm(desc=label, total=total, bar_format=layout, leave=False, **where) as bar:
+        while not finished.is_set():
+            bar.n = progress.done
+            bar.set_postfix_str(progress.note)
+            finished.wait(REFRESH)
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    """A stream for tqdm that rewrites one output of a notebook, and empties it last.
+
+    Standard error would not do: a notebook keeps a red strip for even a blank line.
+    """
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._output: Any = None
+
+    def write(self, text: str) -> None:
+        from IPython.display import display
+
+        line = text.strip()
+        content = {"text/plain": line} if line else {"text/html": ""}
+        if self._output is not None:
+            self._output.update(content, raw=True)
+        elif line:
+            self._output = display(content, raw=True, display_id=True)
+
+    def flush(self) -> None:
+        """Each write is sent at once."""

@@ -1,0 +1,77 @@
+"""An estimator's data, checked: rows, their weights and their tasks."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from blocknorm.core.arguments import Array, real_array
+
+Rows: TypeAlias = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """With a shared design, all rows have task 0, and `y` has a column a response."""
+
+    X: NDArray[Any]  # float32 or float64
+    y: Array  # always 2-D
+    weights: Array
+    task: Rows  # positions in `labels`
+    labels: list[Any] | None  # None for a shared design
+    penalty_weights: Array
+    intercept: bool
+    equal_tasks: bool
+
+    @property
+    def r(self) -> int:
+        """The number of tasks."""
+        return self.y.shape[1] if self.labels is None else len(self.labels)
+
+    def by_task(self, rows: Rows) -> list[Rows]:
+        """Those of `rows` that carry weight, for each design."""
+        rows = rows[self.weights[rows] > 0]
+        if self.labels is None:
+            return [rows]
+        return [rows[self.task[rows] == index] for index in range(len(self.labels))]
+
+    def name(self, index: int) -> str:
+        """What an error calls a design."""
+        return "the data" if self.labels is None else f"task {self.labels[index]!r}"
+
+
+def read_weights(name: str, value: ArrayLike | None, count: int) -> Array:
+    """`count` weights, none negative. The default is all 1."""
+    if value is None:
+        return np.ones(count)
+    weights = real_array(name, np.asarray(value))
+    if weights.shape != (count,):
+        raise ValueError(f"{name} must have shape {(count,)}, got {weights.shape}")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError(f"{name} must be finite and not negative")
+    return weights
+
+
+class Labels(NamedTuple):
+    distinct: NDArray[Any]  # sorted
+    positions: Rows  # of each row's label among them
+
+
+def read_labels(task: ArrayLike, count: int) -> Labels:
+    each_row = np.asarray(task, dtype=object)  # or a NaN among strings would be text
+    if each_row.shape != (count,):
+        raise ValueError(
+            f"task must hold one label for each of the {count} rows, "
+            f"got shape {each_row.shape}"
+        )
+    try:
+        distinct = sorted(set(each_row))
+        if any(label is None or label != label for label in distinct):
+            raise TypeError
+    except TypeError:
+        raise ValueError(
+            "task has a missing label, or labels that cannot be sorted together"
+        ) from None
+    position = {label: index for index, label in enumerate(distinct)}
+    return Labels(np.array(distinct), np.array([position[label] for label in each_row]))

@@ -1,0 +1,86 @@
+"""Which tasks use which rows: from an overlap, or a pattern, to the supports."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from blocknorm.core.arguments import Mask, number, whole
+
+Pattern: TypeAlias = Mapping[int, int]  # {tasks sharing a row: number of such rows}
+
+
+class Sharing(NamedTuple):
+    """A model's `s` and `overlap`, both as they were asked for and as they came out."""
+
+    asked_s: int  # 0 if it was left to the pattern
+    asked_overlap: float | Pattern
+    s: int
+    overlap: float | Pattern
+    pattern: dict[int, int]  # the most shared first, with no empty group
+
+
+def read_sharing(s: int, overlap: float | Pattern, r: int) -> Sharing:
+    """Check `s` and `overlap`, and work out the rows that they stand for."""
+    if isinstance(overlap, Mapping):
+        return _read_pattern(s, overlap, r)
+    s = whole("s", s)
+    overlap = number("overlap", overlap, high=1, closed=True)
+    half_up = math.floor(overlap * s + 0.5 + 1e-9)
+    shared = min(half_up, s) if r > 1 else s
+    pattern = _tidy({1: r * (s - shared), r: shared})
+    return Sharing(s, overlap, s, shared / s, pattern)
+
+
+def _read_pattern(s: int, overlap: Pattern, r: int) -> Sharing:
+    asked = {}
+    for tasks, rows in overlap.items():
+        sharers = whole("the tasks sharing a row in overlap", tasks, high=r)
+        asked[sharers] = whole("a count in overlap", rows, low=0)
+    entries = sum(sharers * rows for sharers, rows in asked.items())
+    if not entries:
+        raise ValueError("overlap must hold at least one row")
+
+    busiest = (entries + r - 1) // r  # the entries are dealt to the tasks in turn
+    s = whole("s", s, low=0)
+    if s not in (0, busiest):
+        raise ValueError(
+            f"overlap gives a task {busiest} rows, but s = {s}: "
+            f"pass s={busiest}, or leave s out"
+        )
+    return Sharing(s, asked, busiest, asked, _tidy(asked))
+
+
+def _tidy(pattern: Pattern) -> dict[int, int]:
+    most_shared_first = sorted(pattern.items(), reverse=True)
+    return {sharers: rows for sharers, rows in most_shared_first if rows}
+
+
+class Group(NamedTuple):
+    """The rows that have the same number of sharers. They go to the tasks in turn."""
+
+    sharers: int
+    rows: int
+    first_task: int
+    r: int
+
+    @property
+    def period(self) -> int:
+        """After how many rows the same tasks come round again."""
+        return self.r // math.gcd(self.sharers, self.r)
+
+    def deal(self, rows: int) -> Mask:
+        """Which tasks use each of the group's first `rows` rows."""
+        turns = self.first_task + np.arange(rows * self.sharers)
+        used = np.zeros((rows, self.r), dtype=bool)
+        used[np.arange(rows).repeat(self.sharers), turns % self.r] = True
+        return used
+
+
+def groups(pattern: Pattern, r: int) -> Iterator[Group]:
+    """The pattern's groups in order. Each starts at the task where the last stopped."""
+    next_task = 0
+    for sharers, rows in pattern.items():
+        yield Group(sharers, rows, next_task, r)
+        next_task = (next_task + sharers * rows) % r

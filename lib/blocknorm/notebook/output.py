@@ -1,0 +1,62 @@
+"""A notebook's prose, tables and files."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+
+from blocknorm.plots.showing import FOLDER_VARIABLE
+
+
+def say(text: str) -> None:
+    """Show Markdown, so that prose can quote the run's own numbers.
+
+    Parameters
+    ----------
+    text
+        The Markdown. Pass a user's text through `markup.plain` first.
+
+    Examples
+    --------
+    >>> nb.say(f"The tasks share **{bn.Model(p=64, s=4).m}** rows.")
+    <IPython.core.display.Markdown object>
+    """
+    display(Markdown(text))
+
+
+def table(data: Any, digits: int = 3) -> None:
+    """Show a table whose text stays text, with its index if that is named.
+
+    Parameters
+    ----------
+    data
+        Anything that `pandas.DataFrame` takes.
+    digits
+        The significant digits of each number.
+
+    Examples
+    --------
+    >>> nb.table({"n": [100, 200], "probability": [0.25, 0.75]})
+    <IPython.core.display.HTML object>
+    """
+    frame = pd.DataFrame(data)
+    html = frame.to_html(
+        index=any(frame.index.names),
+        float_format=lambda value: f"{value:.{digits}g}",
+        na_rep="",
+        border=0,
+    )
+    display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'))
+
+
+def output_folder() -> Path:
+    """Where a notebook writes its files: its report, or else the working directory.
+
+    Examples
+    --------
+    >>> print(nb.output_folder() / "coefficients.csv")
+    coefficients.csv
+    """
+    return Path(os.environ.get(FOLDER_VARIABLE, "."))
