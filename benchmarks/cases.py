@@ -18,14 +18,12 @@ class Synthetic:
     """
 
     def __init__(self, n, p, r, designs, correlation, share, order):
-        self.n, self.p, self.r, self.correlation, self.share, self.order = (
-            n,
-            p,
-            r,
-            correlation,
-            share,
-            order,
-        )
+        self.n = n
+        self.p = p
+        self.r = r
+        self.correlation = correlation
+        self.share = share
+        self.order = order
         self.shared = designs == "shared"
         self.name = (
             f"{n}×{p}, r={r}, {designs}, corr {correlation:g}, {share:g} λmax, {order}"

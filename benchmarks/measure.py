@@ -40,10 +40,8 @@ def duality_gap(X, y, lam, penalty, coef):
         residuals = (y - X @ coef).T
         pull = np.abs(residuals @ X).T / len(X)
     if penalty == "l2":
-        norm, dual = (
-            np.linalg.norm(size, axis=1).sum(),
-            np.linalg.norm(pull, axis=1).max(),
-        )
+        norm = np.linalg.norm(size, axis=1).sum()
+        dual = np.linalg.norm(pull, axis=1).max()
     elif penalty == "l1":
         norm, dual = size.sum(), pull.max()
     else:

@@ -19,10 +19,8 @@ def random_case(rng):
     s = int(
         np.exp(rng.uniform(np.log(10.01 if gap else 5.01), np.log(min(p / 4, 80) + 1)))
     )
-    overlap, lam = (
-        rng.choice([0, 1, rng.random()], p=[0.1, 0.3, 0.6]),
-        rng.choice([0.02, 0.1, 0.25]),
-    )
+    overlap = rng.choice([0, 1, rng.random()], p=[0.1, 0.3, 0.6])
+    lam = rng.choice([0.02, 0.1, 0.25])
     # The share of the noise at the threshold.
     eta = rng.choice(
         [0, rng.uniform(0, 0.5), rng.uniform(0.5, 0.99)], p=[0.3, 0.5, 0.2]

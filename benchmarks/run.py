@@ -44,10 +44,8 @@ def show(rows):
         if "ratio" in row:
             bound = row.pop("bound", False)
             ratios.setdefault(row.get("held out"), []).append(row["ratio"])
-            row["ratio"], bounded = (
-                "> " * bound + text(row["ratio"]) + "×",
-                bounded or bound,
-            )
+            row["ratio"] = "> " * bound + text(row["ratio"]) + "×"
+            bounded = bounded or bound
         if index == 0:
             print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
         print("| " + " | ".join(map(text, row.values())) + " |", flush=True)

@@ -115,10 +115,8 @@ def test_cross_validation_matches_scikit_learn_also_with_sample_weights():
 def test_weights_of_every_kind_reach_cvxpys_minimum(penalty, seed):
     (X, y, task), rng = long_table(seed), np.random.default_rng(seed)
     # Unpenalised columns that repeat, or are constant in a task.
-    X[:, 3], X[task == "b", 2] = (
-        2 * X[:, 2],
-        0.1,
-    )
+    X[:, 3] = 2 * X[:, 2]
+    X[task == "b", 2] = 0.1
     weights = rng.integers(0, 4, len(y)) * 0.3
     model = bn.BlockLasso(
         0.3,
@@ -335,10 +333,8 @@ def test_one_standard_error_rule():
 )
 def test_task_is_routed_through_pipelines_and_searches(model):
     X, y, task = long_table()
-    frame, pipeline = (
-        pd.DataFrame(X, columns=list("uvwxyz")),
-        make_pipeline(StandardScaler(), model),
-    )
+    frame = pd.DataFrame(X, columns=list("uvwxyz"))
+    pipeline = make_pipeline(StandardScaler(), model)
     grid = {f"{pipeline.steps[1][0]}__penalty": ["l1", "linf"]}
     with sklearn.config_context(
         enable_metadata_routing=True, transform_output="pandas"

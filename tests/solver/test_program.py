@@ -92,11 +92,9 @@ def test_agrees_with_cvxpy(penalty, shared, r):
 @pytest.mark.parametrize("seed", range(300))
 def test_random_problems_are_solved_exactly(seed):
     rng = np.random.default_rng(seed)
-    n, p, r = (
-        rng.choice([1, 2, 7, 40, 150]),
-        rng.choice([1, 3, 30, 200]),
-        rng.choice([1, 2, 3, 4, 9]),
-    )
+    n = rng.choice([1, 2, 7, 40, 150])
+    p = rng.choice([1, 3, 30, 200])
+    r = rng.choice([1, 2, 3, 4, 9])
     X, y = problem(seed, n, p, r, rng.random() < 0.5, rng.choice([0, 0.6, 0.99]))
     X = X if isinstance(X, list) else np.asarray(X, order=rng.choice(["C", "F"]))
     penalty = [
@@ -125,10 +123,8 @@ def test_working_sets_far_wider_than_n(penalty, shared):
 )
 def test_units_do_not_matter(penalty, a, b):
     X, y = problem(1, shared=True)
-    plain, scaled = (
-        bn.solve(X, y, 0.1, penalty),
-        bn.solve(a * X, b * y, a * b * 0.1, penalty),
-    )
+    plain = bn.solve(X, y, 0.1, penalty)
+    scaled = bn.solve(a * X, b * y, a * b * 0.1, penalty)
     assert np.allclose(scaled.coef * a / b, plain.coef, atol=1e-6)
     assert (scaled.signed_support("dual") == plain.signed_support("dual")).all()
 
@@ -317,10 +313,8 @@ def gap_by_definition(X, y, lam, penalty, coef):
         [x.T @ e / len(e) for (x, _), e in zip(tasks, residuals, strict=True)]
     )
     size, dual_size = norms(coef, pull, penalty)
-    shrink, at_zero = (
-        min(1, lam / dual_size.max()),
-        sum(np.mean(v**2) / 2 for _, v in tasks),
-    )
+    shrink = min(1, lam / dual_size.max())
+    at_zero = sum(np.mean(v**2) / 2 for _, v in tasks)
     dual = at_zero - sum(
         np.mean((v - shrink * e) ** 2) / 2
         for (_, v), e in zip(tasks, residuals, strict=True)

@@ -11,11 +11,9 @@ from blocknorm.tables import TableError, files, read_table
 CLEAN = (
     "site,dose,mass,score\nBern,0.5,1200.5,1.25\nBern,-2,980,3\nZürich,1e-3,15,-0.75\n"
 )
-X, Y, SITES = (
-    [[0.5, 1200.5], [-2, 980], [0.001, 15]],
-    [[1.25], [3], [-0.75]],
-    ["Bern", "Bern", "Zürich"],
-)
+X = [[0.5, 1200.5], [-2, 980], [0.001, 15]]
+Y = [[1.25], [3], [-0.75]]
+SITES = ["Bern", "Bern", "Zürich"]
 ROWS = [
     ["site", "dose", "mass", "score"],
     *([site, *x, *y] for site, x, y in zip(SITES, X, Y, strict=True)),

@@ -76,12 +76,10 @@ def test_a_failed_condition_is_named_with_its_shortfall(answer, failure):
 def test_guarantees_survive_a_search_of_the_corners(theorem, seed):
     rng = np.random.default_rng(seed)
     r, s = [(2, 1), (12, 1), (1, 2), (3, 3)][seed % 4]
-    overlap, sigma, xi, kappa = (
-        rng.choice([0, 1]),
-        rng.choice([1e-6, 1]),
-        rng.choice([2, 5]),
-        rng.choice([2, 10]),
-    )
+    overlap = rng.choice([0, 1])
+    sigma = rng.choice([1e-6, 1])
+    xi = rng.choice([2, 5])
+    kappa = rng.choice([2, 10])
     p = r * s + 3
     gram = [
         np.eye(p),
@@ -90,10 +88,8 @@ def test_guarantees_survive_a_search_of_the_corners(theorem, seed):
         bn.toeplitz(p, -0.7),
     ][rng.integers(4)]
     model = bn.Model(p, s, overlap, r, sigma, covariance=gram)
-    n, X = (
-        bn.theorem2(model, 1, xi, kappa).required_n,
-        bn.designs_with_gram(gram, p, r, rng),
-    )
+    n = bn.theorem2(model, 1, xi, kappa).required_n
+    X = bn.designs_with_gram(gram, p, r, rng)
 
     def ask(**lam):
         return (
@@ -107,13 +103,11 @@ def test_guarantees_survive_a_search_of_the_corners(theorem, seed):
     for _ in range(200):
         designs, y, truth = model.draw(n, rng, compact=True)
         if theorem == 1:
-            designs, y = (
-                X,
-                [
-                    x @ b + sigma * rng.standard_normal(p)
-                    for x, b in zip(X, truth.T, strict=True)
-                ],
-            )
+            designs = X
+            y = [
+                x @ b + sigma * rng.standard_normal(p)
+                for x, b in zip(X, truth.T, strict=True)
+            ]
         fit = bn.solve(designs, y, answer.lam)
         broken += (
             not fit.recovers(truth, "union")

@@ -16,10 +16,8 @@ def test_lemma_2_in_both_directions(penalty, event):
         X, y, truth = MODEL.draw(
             round(1.1 * bn.threshold(MODEL, penalty, "union")), seed
         )
-        witness, fit = (
-            bn.witness(X, y, 0.1, truth, penalty, event=event),
-            bn.solve(X, y, 0.1, penalty),
-        )
+        witness = bn.witness(X, y, 0.1, truth, penalty, event=event)
+        fit = bn.solve(X, y, 0.1, penalty)
         assert witness.strictly_feasible == (not fit.support[witness.outside].any())
         assert witness.succeeded == fit.recovers(truth, event)
         assert not witness.strictly_feasible or np.allclose(
@@ -33,10 +31,8 @@ def test_the_two_parts_are_the_papers():
     X, y, truth = MODEL.draw(50, 0)
     witness, u = bn.witness(X, y, 0.1, truth), MODEL.u
     for i, x in enumerate(X):
-        noise, inverse = (
-            y[i] - x @ truth[:, i],
-            np.linalg.inv(x[:, :u].T @ x[:, :u] / 50),
-        )
+        noise = y[i] - x @ truth[:, i]
+        inverse = np.linalg.inv(x[:, :u].T @ x[:, :u] / 50)
         left = noise - x[:, :u] @ inverse @ x[:, :u].T @ noise / 50
         assert np.allclose(witness.noise_part[u:, i], x[:, u:].T @ left / (0.1 * 50))
         assert np.allclose(

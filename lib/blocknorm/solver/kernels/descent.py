@@ -113,11 +113,9 @@ def descend(
     Returns how far the worst row is from optimal, and the number of sweeps.
     """
     r, size = coef.shape
-    curvature, step, moves = (
-        np.zeros((r, size)),
-        np.empty((r, size)),
-        np.empty((MEMORY, r, size)),
-    )
+    curvature = np.zeros((r, size))
+    step = np.empty((r, size))
+    moves = np.empty((MEMORY, r, size))
     for i in range(r):
         d = i % len(atoms)
         for k in range(size):
@@ -179,10 +177,8 @@ def descend_each(
     from optimal.
     """
     # True, but not a constant, for which numba would compile anew.
-    worst, by_gram = (
-        0.0,
-        len(grams) > 0,
-    )
+    worst = 0.0
+    by_gram = len(grams) > 0
     for t in range(len(grams)):
         worst = max(
             worst,

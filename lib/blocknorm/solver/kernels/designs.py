@@ -59,11 +59,9 @@ def correlate(
             residuals[i, j] = responses[i, j]
     for d in range(len(table)):
         x, tasks = design(table, d), slice(d * group, (d + 1) * group)
-        used, weights, count = (
-            np.empty(len(columns), np.int64),
-            np.empty((group, len(columns))),
-            0,
-        )
+        used = np.empty(len(columns), np.int64)
+        weights = np.empty((group, len(columns)))
+        count = 0
         for k in range(len(columns)):
             used[count], active = columns[k], False
             for i in range(group):

@@ -17,11 +17,9 @@ def extrapolate(moves: Array, curvature: Array, step: Array) -> bool:
     to, if they point to one.
     """
     count, r, size = moves.shape
-    overlap, weights, failure = (
-        np.zeros((count, count)),
-        np.empty(count),
-        np.zeros(1, np.int32),
-    )
+    overlap = np.zeros((count, count))
+    weights = np.empty(count)
+    failure = np.zeros(1, np.int32)
     for a in range(count):
         for b in range(a + 1):
             total = 0.0
@@ -58,10 +56,8 @@ def _project(
         if depth == 0:
             squares = along = 0.0
             for i in range(r):
-                squares, along = (
-                    squares + coef[i, k] * coef[i, k],
-                    along + coef[i, k] * step[i, k],
-                )
+                squares = squares + coef[i, k] * coef[i, k]
+                along = along + coef[i, k] * step[i, k]
             if along < 0:
                 reach = min(reach, -squares / along)
             for i in range(r):
@@ -75,10 +71,8 @@ def _project(
         rise, tied = 0.0, 0
         for i in range(r):
             if abs(coef[i, k]) == level > 0:
-                rise, tied = (
-                    rise + math.copysign(1.0, coef[i, k]) * step[i, k],
-                    tied + 1,
-                )
+                rise = rise + math.copysign(1.0, coef[i, k]) * step[i, k]
+                tied = tied + 1
         rise /= max(tied, 1)
         if rise < 0:
             reach = min(reach, -level / rise)
@@ -122,11 +116,9 @@ def leap(
     Returns 0 for no move, 1 for a move to a kink, 2 for the rest.
     """
     r, size = coef.shape
-    trial, move, change = (
-        np.empty((r, size)),
-        np.empty((r, size)),
-        np.empty(state.shape),
-    )
+    trial = np.empty((r, size))
+    move = np.empty((r, size))
+    change = np.empty(state.shape)
     length, group = 1.0, r // len(atoms)
     for attempt in range(5):
         reach = _project(coef, step, length, depth, trial)

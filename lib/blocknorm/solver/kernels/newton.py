@@ -36,19 +36,15 @@ def pattern(
     the downhill gradient.
     """
     r, size = coef.shape
-    joint, bend, downhill = (
-        np.empty((r, size)),
-        np.empty((r, size)),
-        np.empty((r, size)),
-    )
+    joint = np.empty((r, size))
+    bend = np.empty((r, size))
+    downhill = np.empty((r, size))
     for k in range(size):
         level = tie_level(coef, k, depth) if depth else row_norm(coef, k, depth)
         above = tied = 0
         for i in range(r):
-            above, tied = (
-                above + (abs(coef[i, k]) > level),
-                tied + (abs(coef[i, k]) == level),
-            )
+            above = above + (abs(coef[i, k]) > level)
+            tied = tied + (abs(coef[i, k]) == level)
         for i in range(r):
             magnitude, sign = abs(coef[i, k]), math.copysign(1.0, coef[i, k])
             joint[i, k] = bend[i, k] = slope = 0.0
@@ -106,32 +102,26 @@ def newton_step(
     Tasks meet only in t, so each one's f is eliminated alone.
     """
     r, size = joint.shape
-    slot, free, linked = (
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-    )
+    slot = np.empty(size, np.int64)
+    free = np.empty(size, np.int64)
+    linked = np.empty(size, np.int64)
     shared = 0
     for k in range(size):
         slot[k] = shared
         for i in range(r):
             if joint[i, k]:
                 shared = slot[k] + 1
-    schur, t, failure = (
-        np.zeros((shared, shared)),
-        np.zeros(shared),
-        np.zeros(1, np.int32),
-    )
+    schur = np.zeros((shared, shared))
+    t = np.zeros(shared)
+    failure = np.zeros(1, np.int32)
     for eliminating in range(1 if shared else 0, -1, -1):
         for i in range(r):
             gram = grams[i % len(grams)]
             n_free = n_linked = 0
             for k in range(size):
                 free[n_free], linked[n_linked] = k, k
-                n_free, n_linked = (
-                    n_free + (bend[i, k] >= 0),
-                    n_linked + (joint[i, k] != 0),
-                )
+                n_free = n_free + (bend[i, k] >= 0)
+                n_linked = n_linked + (joint[i, k] != 0)
             factor, factorised = _factorise(gram, bend[i], free, n_free)
             if not factorised:
                 return False

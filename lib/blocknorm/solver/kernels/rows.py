@@ -63,11 +63,9 @@ def _clipping_level(pull: Array, curvature: Array, lam: float, depth: float) -> 
                     abs(pull[i]) > curvature[i] * level
                     and not abs(pull[i]) - curvature[i] * ceiling > lam
                 ):
-                    total, slope, count = (
-                        total + abs(pull[i]),
-                        slope + curvature[i],
-                        count + 1,
-                    )
+                    total = total + abs(pull[i])
+                    slope = slope + curvature[i]
+                    count = count + 1
             if count >= sloped or count == 0:
                 break
             level, sloped = max((total - (depth - capped) * lam) / slope, 0.0), count

@@ -173,11 +173,9 @@ def solve_path(
     for i in range(r):
         for k in range(size):
             coef[i, k] = coefs[0, rows[k], i]
-    atoms, by_gram, at_zero = (
-        np.empty((len(table), 0, 0)),
-        False,
-        _loss(table, responses),
-    )
+    atoms = np.empty((len(table), 0, 0))
+    by_gram = False
+    at_zero = _loss(table, responses)
     correlate(table, responses, rows, coef, residuals, correlations)
     largest = (
         _dual_norms(correlations, depth, scores) if math.isfinite(at_zero) else math.nan
@@ -200,10 +198,8 @@ def solve_path(
                     rows[k]
                 ] *= -1  # hidden from the search for the worst row outside the set
             for k in range(p):
-                outside, scores[k] = (
-                    max(outside, scores[k] / lam - 1 - ROUNDING),
-                    abs(scores[k]),
-                )
+                outside = max(outside, scores[k] / lam - 1 - ROUNDING)
+                scores[k] = abs(scores[k])
             gap = relative_gap(at_zero, loss, penalty, aligned, largest / lam)
             certificate = certificates[index]
             certificate.at_zero = at_zero
@@ -249,10 +245,8 @@ def solve_path(
                     )
             # While the set is still changing, descend no longer than checking every row
             # would take.
-            rough_tol, patience = (
-                max(inner_tol, min(0.1 * outside, 0.3)),
-                3.0 * n * p * (len(table) + r / 8),
-            )
+            rough_tol = max(inner_tol, min(0.1 * outside, 0.3))
+            patience = 3.0 * n * p * (len(table) + r / 8)
             # Then X has no more to tell.
             complete = len(rows) == p and by_gram and index < len(lams) - 1
             before = coef.copy() if complete else coef
