@@ -21,7 +21,7 @@ dependencies:
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
-  - pandas>=2.2
+  - pandas>=2.2.2
   - papermill>=2.6
   - pywavelets>=1.6
   - pyyaml>=6
@@ -36,10 +36,10 @@ dependencies:
   - hatchling>=1.27
   - mpmath>=1.3
   - mypy>=1.15
-  - pandas-stubs>=2.2
+  - pandas-stubs>=2.2.3.241126
   - playwright-python>=1.50
   - pytest>=8
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.6.1
   - ruff>=0.11
   - pip
   - pip:
