@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=worksteal
+PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=loadgroup
 
 .PHONY: reports test quick test-oldest lab lint bench gallery always
 reports: $(VENV)/.has-base

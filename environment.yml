@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - cvxpy>=1.6
-  - ipykernel>=6.29
+  - ipykernel>=6.29.3
   - ipython>=8.26
   - ipywidgets>=8.1
   - jinja2>=3.1

@@ -13,6 +13,8 @@ from .claims.evidence import median as median
 from .core.estimate import Estimate as Estimate
 from .core.penalties import PENALTIES as PENALTIES
 from .core.penalties import Dirty as Dirty
+from .core.penalties import Event as Event
+from .core.penalties import PenaltyLike as PenaltyLike
 from .estimators.cross_validation import BlockLassoCV as BlockLassoCV
 from .estimators.regressor import BlockLasso as BlockLasso
 from .models.covariances import equicorrelated as equicorrelated
@@ -21,6 +23,7 @@ from .models.fixed_designs import coherent_designs as coherent_designs
 from .models.fixed_designs import designs_with_gram as designs_with_gram
 from .models.fixed_designs import orthogonal_designs as orthogonal_designs
 from .models.fixed_designs import union_of_bases as union_of_bases
+from .models.model import Draw as Draw
 from .models.model import Model as Model
 from .simulation.intervals import mean_interval as mean_interval
 from .simulation.planning import plan as plan

@@ -100,12 +100,16 @@ def test_lists_and_tables_of_estimates_are_taken_whole():
     each = [bn.simulate(MODEL, n, 0.2, trials=100) for n in (60, 15)]
     sweep = bn.sweep(MODEL, [60, 15], 0.2, trials=100)
     at_once = bn.frequency(*(found.values for found in each), error=0.1)
-    for whole in (each, sweep, at_once):
+    for whole in (each, pd.Series(each), sweep, at_once):
         claim = check(measured=whole, allowance=(0.5, 1))
         assert (claim.verdict, claim.interval) == ("fails", list(each[1].interval))
 
-    plan = bn.plan(MODEL, penalties="l1", trials=100)
-    assert check(measured=plan).interval == [plan.low[0], plan.high[0]]
+    plan = bn.plan(MODEL, penalties=["l1", "l2"], trials=100)  # l2 has no signs
+    for whole in (plan, plan.iloc[0], plan.assign(probability=0.9)):
+        claim = check(measured=whole)
+        assert [claim.measured, *claim.interval] == list(
+            plan.loc[0, ["n", "low", "high"]]
+        )
 
 
 @pytest.mark.parametrize(
@@ -115,7 +119,7 @@ def test_lists_and_tables_of_estimates_are_taken_whole():
         ({"measured": [1, 1, 1], "allowance": [(0, 2)] * 2}, "numbers of points"),
         ({"allowance": 2}, "allowance must be"),
         ({"interval": (0, 1, 1, 2)}, "interval must be"),
-        ({"measured": pd.DataFrame({"y": [1], "low": 0, "high": 2})}, "Estimate"),
+        ({"measured": pd.DataFrame({"n": [80], "low": 0, "high": 2})}, "Estimate"),
     ],
 )
 def test_a_mistake_names_the_claim_and_the_cause(options, cause):

@@ -181,6 +181,7 @@ def test_errors_name_their_cause():
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 def test_the_notebook_keeps_column_names_plain(tmp_path):
     names = ["<img src=x>", r"cost$ and \price$", "=1+1", "*a* `b`"]
     table = random_table()

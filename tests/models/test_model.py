@@ -1,6 +1,7 @@
 import copy
+import json
 import pickle
-from dataclasses import replace
+from dataclasses import asdict, astuple, dataclass, replace
 
 import numpy as np
 import pytest
@@ -65,7 +66,8 @@ def test_p_may_be_astronomical():
 @pytest.mark.parametrize(
     "fields, message",
     [
-        ({"s": 0}, "s must be"),
+        ({"s": 0}, "s must be given"),
+        ({"p": 10**400}, "p must be at least 1 and at most"),
         ({"s": 2.5}, "s must be a whole"),
         ({"s": 8, "overlap": 0}, "need 16 rows"),
         ({"overlap": 1.2}, "overlap must be"),
@@ -206,3 +208,21 @@ def test_a_subclass_is_simulated_with_its_own_draw():
 def test_what_cannot_use_a_subclasss_draw_says_so(call):
     with pytest.raises(ValueError, match="Blind overrides draw|Model's own draw"):
         call(Blind(p=200, s=5))
+
+
+def test_a_model_can_be_saved_and_made_again():
+    model = bn.Model(p=1234567, s=13, overlap=0.7)
+    assert bn.Model(**json.loads(json.dumps(asdict(model)))) == model
+    assert bn.Model(*astuple(model)) == eval(repr(model), {"Model": bn.Model}) == model
+
+
+@dataclass(frozen=True)
+class Labelled(bn.Model):
+    label: int = 0
+
+
+def test_a_dataclass_that_adds_a_parameter_still_compares_hashes_and_prints():
+    model = Labelled(p=6, overlap={2: 2}, covariance=np.eye(6), label=1)
+    assert model == replace(model) != replace(model, label=2)
+    assert len({model, replace(model)}) == 1 and repr(model).endswith("label=1)")
+    assert bn.sample_size(model, 0.1, trials=20).n < 50

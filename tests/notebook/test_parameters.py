@@ -65,6 +65,7 @@ def test_the_rest_is_refused_by_name(value, kind):
         ("none", "None", int, None),
         ("NONE", "3", int, None),
         ("none", "[3]", [int], None),
+        ("none", "['a']", [str], None),
         ("none", "'text'", str, "none"),
         ("1e100", "3", int, 10**100),
         ("1e100", "None", int, 10**100),
@@ -84,7 +85,9 @@ def test_the_command_and_plain_papermill_read_a_value_alike(
     assert repr(read(_resolve_type(text), kind)) == repr(expected)
 
 
-@pytest.mark.parametrize("text", ["10,000", "1 000", "[1, 10,000]", "1,many"])
+@pytest.mark.parametrize(
+    "text", ["10,000", "1 000", "[1, 10,000]", "1,many", "0,05", "np.arange(10,50,10)"]
+)
 def test_the_command_and_plain_papermill_refuse_alike(text):
     with pytest.raises(Refusal) as by_command:
         running.parse("x", text, "[3]")

@@ -82,3 +82,30 @@ def test_in_a_report_a_figure_is_saved_with_its_numbers(shown, monkeypatch, tmp_
     assert pd.read_csv(tmp_path / "empty.csv").to_dict("list") == {
         "x": [pytest.approx(1 / 3, rel=1e-14)]
     }
+
+
+def test_estimates_of_every_kind_are_drawn_whole():
+    model = bn.Model(p=64, s=4)
+    each = [
+        bn.simulate(model, 25, 0.2, trials=50),
+        bn.sample_size(model, 0.2, trials=50),
+        bn.median(range(50)),
+    ]
+    sweep = bn.sweep(model, [20, 30], 0.2, trials=50)
+    plan = bn.plan(model, penalties=["l1", "l2", "linf"], trials=50)
+    for x, whole, expected in [
+        ([1, 2, 3], each, [estimate.interval for estimate in each]),
+        (7, each[0], [each[0].interval]),
+        (sweep.n, sweep, sweep[["low", "high"]]),
+        (plan.penalty, plan, plan[["low", "high"]].dropna()),
+    ]:
+        fig, ax = plots.figure()
+        plots.estimates(ax, x, whole, ls="-")
+        np.testing.assert_allclose(bars(ax)[:, 1:], expected)
+
+
+def test_numbers_need_their_interval_and_an_estimate_needs_none():
+    fig, ax = plots.figure()
+    for arguments in [([5],), (bn.Estimate(5.0, 4.0, 6.0), 4, 6)]:
+        with pytest.raises(ValueError, match="an estimate alone, or as numbers"):
+            plots.estimates(ax, [1], *arguments)

@@ -34,6 +34,7 @@ bn.check("runs", f"This is run {runs}", source="ours", predicted=2, measured=run
 
 pytestmark = [
     pytest.mark.slow,
+    pytest.mark.xdist_group("ports"),
     pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH"),
 ]
 

@@ -79,6 +79,7 @@ def test_follows_the_pattern(path):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 @each_notebook
 def test_runs_with_its_solutions(path, tmp_path):
     claims, outputs = run(with_solutions(path), tmp_path)
@@ -101,6 +102,7 @@ def test_runs_with_its_solutions(path, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 @each_notebook
 def test_every_claim_fails_under_its_control(path, tmp_path):
     # Controls that interfere run apart.

@@ -74,6 +74,7 @@ def installed(source, tmp_path_factory):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 def test_the_wheel_has_the_library_its_data_and_the_notebooks_and_nothing_else(
     installed,
 ):
@@ -88,6 +89,7 @@ def test_the_wheel_has_the_library_its_data_and_the_notebooks_and_nothing_else(
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 def test_a_git_url_installs_the_same_files(source, installed, tmp_path):
     git = [
         "git",
@@ -109,6 +111,7 @@ def test_a_git_url_installs_the_same_files(source, installed, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 def test_report_and_lab_work_from_a_read_only_installation(installed, tmp_path):
     home = tmp_path / "home"
     home.mkdir()

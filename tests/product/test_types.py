@@ -20,6 +20,9 @@ fig, ax = plots.figure()
 frame = bn.sweep([model], lambda one: [one.s, 2 * one.s], 0.1, ["l1", "linf"])
 """
 RIGHT = [
+    "law: float = (4 - 3 * model.overlap) * model.s",
+    "chosen: bn.PenaltyLike = 'l2'",
+    "bn.simulate(replace(model, overlap={2: 1}), 9, 0.1, seed=np.int64(1))",
     "size: int = model.p + bn.sample_size(replace(model, s=9), 0.1).n",
     "chance: float = found.probability + bn.success_probability(model, 100, 0.1)",
     "low: float = bn.frequency([True]).low + found.interval[0]",

@@ -23,7 +23,7 @@ from blocknorm.reports import catalogue, running
 from blocknorm.reports.cli import main
 from blocknorm.reports.record import read_run
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("ports")]
 
 COMMAND = [sys.executable, "-m", "blocknorm.reports"]
 PARAMETERS = """n = 3  # a count

@@ -50,6 +50,7 @@ def test_workers_do_not_change_the_numbers():
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("ports")
 def test_a_dask_cluster_gives_the_same_numbers_though_a_worker_dies():
     expected, killed = grid(trials=10_000), []
     with (

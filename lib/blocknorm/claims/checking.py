@@ -1,7 +1,7 @@
 """Checking a claim, and showing the verdicts."""
 
 import math
-from typing import get_args
+from typing import Literal, get_args
 
 from IPython.display import display
 from numpy.typing import ArrayLike
@@ -25,7 +25,7 @@ def check(
     allowance: Ends,
     interval: Ends | None = None,
     figure: str | None = None,
-    unless: str | bool | None = None,
+    unless: str | Literal[False] | None = None,
 ) -> Claim:
     """Judge a claim, show the verdict, and record it for the report.
 
@@ -46,7 +46,7 @@ def check(
         What the theory says, or None. It is shown, and does not enter the verdict.
     measured
         An `Estimate`, a list of them, or a table from `sweep` or `plan`, which bring
-        their intervals. Or plain numbers.
+        their intervals. Or plain numbers. A plan's undefined rows are left out.
     allowance
         The (low, high) that the claim allows: for all points, or for each.
     interval

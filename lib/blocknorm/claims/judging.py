@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array
-from blocknorm.core.estimate import Estimates, gather
+from blocknorm.core.estimate import Estimates, gather, vector
 
 Verdict: TypeAlias = Literal["holds", "fails", "inconclusive", "not applicable"]
 Ends: TypeAlias = ArrayLike | Iterable[ArrayLike]  # (low, high), or one for each point
@@ -63,7 +63,7 @@ def read_points(
     """Line up `check`'s numbers, of which each may be one for all the points."""
     values, low, high = _read_measurement(measured, interval)
     least, most = _read_ends("allowance", allowance)
-    predictions = np.asarray(predicted, dtype=float).ravel()
+    predictions = vector(predicted)
     try:
         columns = np.broadcast_arrays(predictions, values, low, high, least, most)
     except ValueError:
@@ -80,9 +80,9 @@ def _read_measurement(
     measured: "ArrayLike | Estimates", interval: Ends | None
 ) -> tuple[Array, Array, Array]:
     """The measured values, and the two ends of their intervals."""
-    estimate = gather(measured)
+    estimate = gather(_without_undefined(measured))
     if estimate is None:
-        values = np.asarray(measured, dtype=float).ravel()
+        values = vector(measured)
     elif interval is None:
         values = estimate.value
         interval = np.column_stack(estimate.interval)
@@ -94,13 +94,19 @@ def _read_measurement(
     return values, *_read_ends("interval", interval)
 
 
+def _without_undefined(measured: Any) -> object:
+    """A plan, less any row whose event is not defined: that of "l2" for signs."""
+    is_plan = "note" in getattr(measured, "columns", [])
+    return measured.dropna(subset="n") if is_plan else measured
+
+
 def _read_ends(name: str, ends: Ends) -> tuple[Array, Array]:
     pairs = np.asarray(list(ends) if np.iterable(ends) else ends, dtype=float)
     if pairs.size and pairs.shape[-1:] != (2,):
         raise ValueError(f"the {name} must be (low, high), or one pair for each point")
     low, high = pairs.reshape(-1, 2).T
     if np.isnan(pairs).any():
-        raise ValueError(f"the {name} holds NaN")
+        raise ValueError(f"the {name} holds NaN or None; an open end is inf")
     if (low > high).any():
         raise ValueError(f"the {name} has its low end above its high end")
     return low, high

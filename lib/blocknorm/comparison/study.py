@@ -209,9 +209,12 @@ class Study:
         Y = self._within_tasks(self.Y, self.rows)
         features = self.table.X.columns
         constant = features[X.std(axis=0) == 0]
-        perfect = len(X) * np.outer(X.std(axis=0), Y.std(axis=0))
-        twins = features[(abs(X.T @ Y) > 0.95 * perfect).any(axis=1)]
-        drifts = ((Y[1:] * Y[:-1]).mean(axis=0) > 0.5 * Y.var(axis=0)).any()
+        covariances = X.T @ Y / len(X)
+        if_perfectly_correlated = np.outer(X.std(axis=0), Y.std(axis=0))
+        is_twin = abs(covariances) > 0.95 * if_perfectly_correlated
+        twins = features[is_twin.any(axis=1)]
+        with_next_row = (Y[1:] * Y[:-1]).mean(axis=0)  # each response's covariance
+        drifts = (with_next_row > 0.5 * Y.var(axis=0)).any()
 
         found = []
         if self.names.size == 1:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Signs: TypeAlias = NDArray[np.int64]
-Whole: TypeAlias = float | np.integer[Any]  # 130, 1e6 or one of NumPy's integers
+Integer: TypeAlias = int | np.integer[Any]
+Whole: TypeAlias = Integer | float  # as 130 or 1e6
 Seed: TypeAlias = (
-    int | Sequence[int] | np.random.SeedSequence | np.random.Generator | None
+    Integer | Sequence[int] | np.random.SeedSequence | np.random.Generator | None
 )
 
 Option = TypeVar("Option")
@@ -32,7 +33,10 @@ def number(
     """A finite number between `low` and `high`, which it may equal only if `closed`."""
     if isinstance(value, bool) or not isinstance(value, float | Real):
         raise ValueError(f"{name} must be a number, got {value!r}")
-    size = float(value)
+    try:
+        size = float(value)
+    except OverflowError:  # an integer past 10³⁰⁸
+        size = math.inf
     in_range = low <= size <= high if closed else low < size < high
     if in_range and math.isfinite(size):
         return size

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -87,25 +87,22 @@ AnyEstimate: TypeAlias = Estimate[float] | Estimate[Array]
 Estimates: TypeAlias = "AnyEstimate | Sequence[AnyEstimate] | pd.DataFrame"
 
 
-def gather(found: object) -> Estimate[Array] | None:
-    """All the points of an estimate, a list of them, or a table from `sweep` or `plan`.
+def gather(found: Any) -> Estimate[Array] | None:
+    """All the points of an estimate, several of them, or rows from `sweep` or `plan`.
 
-    Anything else, such as plain numbers, gives None. A table does not record the
-    error of its intervals, so that is NaN.
+    Anything else, such as plain numbers, gives None.
     """
     if isinstance(found, Estimate):
-        found = [found]
-    if isinstance(found, list | tuple) and found:
-        return _gather_estimates(found)
-    if hasattr(found, "columns"):  # a DataFrame, known without importing pandas
-        return _gather_table(cast("pd.DataFrame", found))
+        return _gather_estimates([found])
+    if hasattr(found, "keys") and "low" in found and "high" in found:
+        return _gather_table(found)
+    items = list(found) if np.iterable(found) else []
+    if items and all(isinstance(item, Estimate) for item in items):
+        return _gather_estimates(items)
     return None
 
 
-def _gather_estimates(items: Sequence[object]) -> Estimate[Array] | None:
-    estimates = [item for item in items if isinstance(item, Estimate)]
-    if len(estimates) < len(items):
-        return None
+def _gather_estimates(estimates: list[AnyEstimate]) -> Estimate[Array]:
     return Estimate(
         value=np.hstack([estimate.value for estimate in estimates], dtype=float),
         low=np.hstack([estimate.low for estimate in estimates], dtype=float),
@@ -114,15 +111,25 @@ def _gather_estimates(items: Sequence[object]) -> Estimate[Array] | None:
     )
 
 
-def _gather_table(table: "pd.DataFrame") -> Estimate[Array] | None:
-    if "low" not in table or "high" not in table:
-        return None
-    names = [name for name in VALUE_COLUMNS if name in table]
-    if not names:
-        raise ValueError(
-            "a table of estimates needs the column 'probability' or 'n' beside 'low' "
-            "and 'high'. For another column, pass "
-            "Estimate(table[column], table.low, table.high)"
-        )
-    value, low, high = table[[names[0], "low", "high"]].to_numpy(float).T
-    return Estimate(value, low, high, error=np.nan)
+def _gather_table(table: "pd.DataFrame") -> Estimate[Array]:
+    """The estimated column is the one that lies between `low` and `high`.
+
+    A table does not record the error of its intervals, so that is NaN.
+    """
+    low = vector(table["low"])
+    high = vector(table["high"])
+    for name in VALUE_COLUMNS:
+        if name not in table:
+            continue
+        value = vector(table[name])
+        if not ((value < low) | (value > high)).any():
+            return Estimate(value, low, high, error=np.nan)
+    raise ValueError(
+        "the table has no column 'probability' or 'n' that lies between 'low' and "
+        "'high'. For another, pass Estimate(table[column], table.low, table.high)"
+    )
+
+
+def vector(values: object) -> Array:
+    """One number or several, as a 1-D array."""
+    return np.asarray(values, dtype=float).ravel()

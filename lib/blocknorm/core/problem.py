@@ -89,7 +89,7 @@ def read_problem(X: Data, y: Data) -> Problem:
     """Check the shapes of X and y, in either of the forms that `solve` takes."""
     designs = read_designs(X)
     n, p = next(iter(designs.values())).shape
-    if "X" in designs:
+    if not is_per_task(X):
         responses = _read_response_table(y, n)
     elif isinstance(y, list | tuple):
         vectors = [real_array(f"y[{i}]", vector) for i, vector in enumerate(y)]

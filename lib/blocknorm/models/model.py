@@ -1,8 +1,7 @@
 """The random problems of the paper: sparse regressions with Gaussian designs."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,8 +19,9 @@ from blocknorm.core.arguments import (
 )
 from blocknorm.core.printing import summary
 from blocknorm.core.problem import Data
+from blocknorm.models.by_value import ByValue
 from blocknorm.models.covariances import read_covariance, square_root
-from blocknorm.models.sharing import Pattern, Sharing, groups, read_sharing
+from blocknorm.models.sharing import Origin, Pattern, as_typed, groups, read_sharing
 from blocknorm.models.triangles import bartlett
 
 MAX_TASKS = 1000
@@ -29,7 +29,22 @@ DRAW_GIB = 2
 
 
 class Draw(NamedTuple):
-    """One random problem: a design and a response for each task, and the truth."""
+    """One random problem, from `Model.draw`.
+
+    Attributes
+    ----------
+    X, y
+        A design and a response for each task.
+    truth
+        The (p, r) coefficients B̄.
+
+    Examples
+    --------
+    >>> bn.Model(p=8, s=2).draw(n=50)
+    Draw(X, y, truth) of 2 tasks
+      X: designs of 50 rows and 8 columns
+      truth: 2 rows in use
+    """
 
     X: list[Array]
     y: list[Array]
@@ -49,8 +64,8 @@ class DistinctRows(NamedTuple):
     counts: Array  # how often it occurs
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Model:
+@dataclass(frozen=True)
+class Model(ByValue):
     """r regressions over p features, each with s non-zero coefficients.
 
     The true rows U are the first u. To simulate other problems, override `draw` in a
@@ -80,19 +95,20 @@ class Model:
     >>> model.m, model.u, round(model.overlap, 3)
     (9, 17, 0.692)
     >>> bn.Model(p=100, r=3, overlap={3: 2, 1: 6})
-    Model(p=100, s=4, overlap={3: 2, 1: 6}, r=3, sigma=0.1, b_min=1)
+    Model(p=100, s=4, overlap={3: 2, 1: 6}, r=3, sigma=0.1, b_min=1.0,
+          magnitude_gap=0.0, covariance=None)
     """
 
     p: int
     s: int = 0
-    overlap: float | Pattern = 1.0
+    overlap: float | Any = 1.0  # a Pattern too; but 4 - 3 * overlap must type-check
     r: int = 2
     sigma: float = 0.1
     b_min: float = 1.0
     magnitude_gap: float = 0.0
     covariance: Array | None = None
-    # A field, so that dataclasses.replace hands on what was asked before any rounding.
-    _sharing: Sharing | None = field(default=None, kw_only=True, compare=False)
+    # A field, so that dataclasses.replace hands on what was typed before any rounding.
+    _origin: Origin | None = field(default=None, compare=False)
 
     if TYPE_CHECKING:  # the arguments may be looser than the attributes that they set
 
@@ -116,8 +132,10 @@ class Model:
             b_min=number("b_min", self.b_min),
             magnitude_gap=number("magnitude_gap", self.magnitude_gap, closed=True),
         )
-        sharing = read_sharing(*self._as_asked(), self.r)
-        self._store(_sharing=sharing, s=sharing.s, overlap=sharing.overlap)
+        s, overlap = as_typed(self.s, self.overlap, self._origin)
+        sharing = read_sharing(s, overlap, self.r)
+        self._store(s=sharing.s, overlap=sharing.overlap, _pattern=sharing.pattern)
+        self._store(_origin=Origin(int(s), overlap, sharing.s, sharing.overlap))
         if self.u > self.p:
             raise ValueError(f"the supports need {self.u} rows, but p is only {self.p}")
         if self.covariance is not None:
@@ -127,50 +145,15 @@ class Model:
         """Set attributes, although the class is frozen."""
         self.__dict__.update(values)
 
-    def _as_asked(self) -> tuple[int, float | Pattern]:
-        """s and overlap. Those that `replace` only copied go back to what was asked."""
-        earlier = self._sharing
-        if earlier is None:
-            return self.s, self.overlap
-        copied = self.overlap is earlier.overlap  # an equal number may be a new wish
-        overlap = earlier.asked_overlap if copied else self.overlap
-        if isinstance(overlap, Mapping) and self.s == earlier.s:
-            return earlier.asked_s, overlap
-        return self.s, overlap
-
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickling parts `overlap` from its twin, which `_as_asked` must recognise."""
+        """Unpickling makes two numbers of one, but `as_typed` needs them to be one."""
         self._store(**state)
-        self._store(overlap=state["_sharing"].overlap)
-
-    def _arguments(self) -> dict[str, Any]:
-        names = [found.name for found in fields(self) if found.compare]
-        return {name: getattr(self, name) for name in names}
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Model) or type(other) is not type(self):
-            return NotImplemented
-        theirs = other._arguments()
-        ours = self._arguments().items()
-        return all(np.array_equal(value, theirs[name]) for name, value in ours)
-
-    def __hash__(self) -> int:
-        return hash((self.p, self.s, self.u, self.r, self.sigma, self.magnitude_gap))
-
-    def __repr__(self) -> str:
-        shown = self._arguments()
-        if not self.magnitude_gap:
-            del shown["magnitude_gap"]
-        if self.covariance is None:
-            del shown["covariance"]
-        listed = ", ".join(f"{name}={_brief(value)}" for name, value in shown.items())
-        return f"{type(self).__name__}({listed})"
+        self._store(overlap=state["_origin"].overlap)
 
     @property
     def pattern(self) -> dict[int, int]:
         """{tasks sharing a row: number of such rows}, the most shared first."""
-        assert self._sharing is not None
-        return dict(self._sharing.pattern)
+        return dict(self.__dict__["_pattern"])
 
     @property
     def u(self) -> int:
@@ -266,12 +249,6 @@ class Model:
             X = X @ self._covariance_root
         y = [X[i] @ truth[:, i] + self.sigma * noise[i] for i in range(self.r)]
         return Draw(list(X), y, truth)
-
-
-def _brief(value: object) -> str:
-    if isinstance(value, np.ndarray):
-        return f"<array of shape {value.shape}>"
-    return f"{value:g}" if isinstance(value, int | float) else repr(value)
 
 
 def most_rows(model: Model) -> int:

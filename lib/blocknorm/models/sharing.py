@@ -12,25 +12,52 @@ Pattern: TypeAlias = Mapping[int, int]  # {tasks sharing a row: number of such r
 
 
 class Sharing(NamedTuple):
-    """A model's `s` and `overlap`, both as they were asked for and as they came out."""
+    """A model's `s` and `overlap` in whole rows."""
 
-    asked_s: int  # 0 if it was left to the pattern
-    asked_overlap: float | Pattern
     s: int
     overlap: float | Pattern
     pattern: dict[int, int]  # the most shared first, with no empty group
+
+
+class Origin(NamedTuple):
+    """What was typed for a model's `s` and `overlap`, and what they became."""
+
+    typed_s: int  # 0 if it was left to the pattern
+    typed_overlap: float | Pattern
+    s: int
+    overlap: float | Pattern
+
+
+def as_typed(
+    s: int, overlap: float | Pattern, origin: Origin | None
+) -> tuple[int, float | Pattern]:
+    """Undo the rounding of an `s` or `overlap` that `dataclasses.replace` only copied.
+
+    Otherwise an overlap of 0.5, which s = 1 rounds to 1, would stay 1 at s = 100.
+    """
+    if origin is None:
+        return s, overlap
+    origin = Origin(*origin)  # JSON gives it back as a list
+    # A copied overlap is the same object. One that was typed anew may only be equal.
+    if isinstance(overlap, float) and overlap is origin.overlap:
+        overlap = origin.typed_overlap
+    if isinstance(overlap, Mapping) and s == origin.s:
+        s = origin.typed_s
+    return s, overlap
 
 
 def read_sharing(s: int, overlap: float | Pattern, r: int) -> Sharing:
     """Check `s` and `overlap`, and work out the rows that they stand for."""
     if isinstance(overlap, Mapping):
         return _read_pattern(s, overlap, r)
+    if s == 0:
+        raise ValueError("s must be given, and at least 1, unless overlap is a pattern")
     s = whole("s", s)
     overlap = number("overlap", overlap, high=1, closed=True)
     half_up = math.floor(overlap * s + 0.5 + 1e-9)
     shared = min(half_up, s) if r > 1 else s
     pattern = _tidy({1: r * (s - shared), r: shared})
-    return Sharing(s, overlap, s, shared / s, pattern)
+    return Sharing(s, shared / s, pattern)
 
 
 def _read_pattern(s: int, overlap: Pattern, r: int) -> Sharing:
@@ -46,10 +73,9 @@ def _read_pattern(s: int, overlap: Pattern, r: int) -> Sharing:
     s = whole("s", s, low=0)
     if s not in (0, busiest):
         raise ValueError(
-            f"overlap gives a task {busiest} rows, but s = {s}: "
-            f"pass s={busiest}, or leave s out"
+            f"overlap gives a task {busiest} rows, but s = {s}: pass s={busiest}"
         )
-    return Sharing(s, asked, busiest, asked, _tidy(asked))
+    return Sharing(busiest, asked, _tidy(asked))
 
 
 def _tidy(pattern: Pattern) -> dict[int, int]:

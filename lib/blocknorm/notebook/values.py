@@ -15,8 +15,10 @@ Kind: TypeAlias = "type | tuple[object, ...] | list[Kind] | None"
 
 WORDS = {"true": True, "false": False, "none": None}
 ONLY_DIGITS = re.compile(r"[][()\d\s,.]+")
-THOUSANDS = re.compile(r"\d[, ]0\d\d")  # as in 10,000: no number starts with a zero
-BETWEEN_NUMBERS = re.compile(r"np\.\w+|array|[][(),]")  # also as NumPy prints them
+# As in 10,000 or 0,05. No item of a list would start with a zero.
+SPLIT_NUMBER = re.compile(r"\d,0\d|\d 0\d\d")
+# Brackets and commas, and the words in which NumPy prints arrays and scalars.
+BETWEEN_NUMBERS = re.compile(r"[][(),]|(np\.)?array|np\.(float|int)\d+")
 
 
 def literal(text: str) -> object:
@@ -49,13 +51,10 @@ def read_value(name: str, value: object, kind: Kind) -> object:
         return str(value)
     if isinstance(kind, tuple):
         return _read_choice(name, value, kind)
+    if isinstance(value, str) and value.lower() == "none":
+        return None
     if isinstance(value, str) and kind != [str]:
-        if value.lower() == "none":
-            return None
-        if ONLY_DIGITS.fullmatch(value) and THOUSANDS.search(value):
-            raise ValueError(
-                f"{name} must be written without thousands separators, got {value!r}"
-            )
+        _refuse_split_number(name, value)
     if isinstance(kind, list):
         return [read_value(name, item, kind[0]) for item in _items(value, kind[0])]
     if kind is bool:
@@ -63,6 +62,14 @@ def read_value(name: str, value: object, kind: Kind) -> object:
     if kind is None:
         return literal(value) if isinstance(value, str) else value
     return _read_number(name, value, kind)
+
+
+def _refuse_split_number(name: str, text: str) -> None:
+    if ONLY_DIGITS.fullmatch(text) and SPLIT_NUMBER.search(text):
+        raise ValueError(
+            f"{name} must be written without thousands separators or decimal commas, "
+            f"got {text!r}"
+        )
 
 
 def _read_choice(name: str, value: object, choices: tuple[object, ...]) -> object:

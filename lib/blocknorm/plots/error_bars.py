@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from blocknorm.claims.evidence import frequency, median
 from blocknorm.core.arguments import Array
-from blocknorm.core.estimate import Estimate, Estimates, gather
+from blocknorm.core.estimate import Estimate, Estimates, gather, vector
 
 DEFAULT_STYLE: dict[str, Any] = {"marker": "o", "linestyle": "", "elinewidth": 0.9}
 
@@ -30,7 +32,7 @@ def estimates(
     ax
         The axes.
     x
-        Where each point stands.
+        Where each point stands: numbers, or names.
     y
         An `Estimate`, a list of them, or a table from `sweep` or `plan`, which bring
         their intervals. Or plain numbers. Points that are not finite are left out.
@@ -46,7 +48,7 @@ def estimates(
     >>> plots.estimates(ax, frame.n, frame, linestyle="-")
     """
     found = _read_estimate(y, low, high)
-    positions = _vector(x)
+    positions = np.atleast_1d(x)
     if len(positions) != len(found.value):
         raise ValueError(f"x has {len(positions)} points but y has {len(found.value)}")
 
@@ -55,21 +57,19 @@ def estimates(
     lengths = [values - found.low[shown], found.high[shown] - values]
     longest = np.abs(values).max(initial=0)
     bars = np.nan_to_num(lengths, posinf=longest).clip(0)
-    ax.errorbar(positions[shown], values, bars, **(DEFAULT_STYLE | style))
-
-
-def _vector(values: object) -> Array:
-    return np.atleast_1d(np.asarray(values, dtype=float))
+    style = DEFAULT_STYLE | normalize_kwargs(style, Line2D)  # so that ls is linestyle
+    ax.errorbar(positions[shown], values, bars, **style)
 
 
 def _read_estimate(
     y: "Estimates | ArrayLike", low: ArrayLike | None, high: ArrayLike | None
 ) -> Estimate[Array]:
-    whole = gather(y)
-    if whole is not None and low is None and high is None:
-        return whole
-    if whole is None and low is not None and high is not None:
-        return Estimate(_vector(y), _vector(low), _vector(high))
+    estimate = gather(y)
+    if estimate is not None and low is None and high is None:
+        return estimate
+    if estimate is None and low is not None and high is not None:
+        values, lows, highs = np.broadcast_arrays(vector(y), vector(low), vector(high))
+        return Estimate(values, lows, highs)
     raise ValueError("pass y as an estimate alone, or as numbers with low and high")
 
 

@@ -13,6 +13,8 @@ from blocknorm.simulation.setting import Engine, Setting, read_setting
 from blocknorm.simulation.trials import Effort, run_trials
 
 MAX_N = 10**12
+# The curve counts as straight over a rise of this share of the way to 0 or 1.
+STRAIGHT_RISE = 0.24
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Curve:
     engine: Engine
     effort: Effort
     progress: Progress
-    # Copies made by dataclasses.replace share this, so its keys hold the whole setting.
+    # Copies from dataclasses.replace share this, so its keys hold all that they vary.
     _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
 
     def setting(self, n: int) -> Setting:
@@ -42,7 +44,7 @@ class Curve:
     def chances(self, n: int) -> Array:
         """Each trial's chance of success."""
         setting = self.setting(n)
-        key = (setting, self.effort)
+        key = (n, self.lam, self.penalty, setting.engine, self.effort)
         if key not in self._known:
             self.progress.note = f"{self.penalty} at n = {n}"
             (self._known[key],) = run_trials([setting], self.effort, lambda _: None)
@@ -84,11 +86,12 @@ def find_crossing(
             run = above - below
             share = (level - foot) / rise
             is_narrow = run <= max(1, 1e-4 * above)
-            is_nearly_straight = rise <= 0.24 * min(level, 1 - level)
+            is_nearly_straight = rise <= STRAIGHT_RISE * min(level, 1 - level)
             if is_narrow or is_nearly_straight:
                 return Crossing(below + share * run, rise / run)
             tried.add(_split(below, above, share))
-        step = min(2 * step, 1.0 if below < 10**6 else 9.0)
+        longest_step = 1.0 if below < 10**6 else 9.0  # n doubles; far out, tenfold
+        step = min(2 * step, longest_step)
 
 
 def _split(below: int, above: int, share: float) -> int:

@@ -62,7 +62,7 @@ def _betting_limit(values: Array, error: float) -> float:
 
 def median_interval(values: ArrayLike, error: float = 0.05) -> tuple[float, float]:
     """Two order statistics around the median; infinite if the values are too few."""
-    ranked = np.sort(np.asarray(values, dtype=float))
+    ranked = np.sort(np.asarray(values, dtype=float), axis=None)
     count = len(ranked)
     chance_of_so_few_below = bdtr(np.arange(count), count, 0.5)
     rank = int((chance_of_so_few_below <= error / 2).sum())

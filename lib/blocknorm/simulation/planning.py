@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from blocknorm.core.arguments import Whole, number, require_choice
+from blocknorm.core.arguments import Integer, Whole, number, require_choice
 from blocknorm.core.penalties import (
     EVENTS,
     PENALTIES,
@@ -39,7 +39,7 @@ def plan(
     event: Event = "signed",
     penalties: PenaltyLike | Sequence[PenaltyLike] = PENALTIES,
     trials: Whole = 1000,
-    seed: int = 0,
+    seed: Integer = 0,
     *,
     error: float = 0.05,
     progress: bool = True,

@@ -1,12 +1,13 @@
 """The sample size at which the simulated success probability reaches a target."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
 from scipy.special import expit, logit
 
-from blocknorm.core.arguments import Whole, number
+from blocknorm.core.arguments import Integer, Whole, number
 from blocknorm.core.estimate import Estimate
 from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.printing import summary
@@ -20,6 +21,7 @@ from blocknorm.theory.ours.thresholds import threshold
 
 PILOT = 48  # trials at each step of the first, rough search
 FIRST_STEP = 0.15  # of that search, as a share of n
+FIRST_RISE = 0.15  # of the second search, as a share of the way to 0 or 1
 SLOPE_SPAN = 1.0  # the slope is measured this far to each side, in log odds
 
 
@@ -75,7 +77,7 @@ def sample_size(
     penalty: PenaltyLike = "linf",
     event: Event = "signed",
     trials: Whole = 1000,
-    seed: int = 0,
+    seed: Integer = 0,
     engine: Engine = "auto",
     *,
     error: float = 0.05,
@@ -137,7 +139,9 @@ class Search:
 
         rough = self._rough_crossing()
         self.tried = {max(1, round(rough.n))}
-        self.step = min(0.15 * self.rarer / (rough.slope * rough.n), 0.2)
+        # A first step that should bracket the target, yet keep the curve straight.
+        first_rise = FIRST_RISE * self.rarer
+        self.step = min(first_rise / (rough.slope * rough.n), 0.2)
         self.crossing = find_crossing(
             curve.probability, target, self.tried, self.step, self.largest
         ).n
@@ -178,24 +182,23 @@ class Search:
         )
 
     def interval(self, error: float) -> tuple[float, float]:
-        """The n at which the upper, and the lower, end of the curve meet the target."""
+        """From the n that could reach the target, to the n that surely does."""
 
         @cache
-        def ends(n: int) -> tuple[float, float]:
-            return mean_interval(self.curve.chances(n), error)
+        def at(n: int) -> Estimate[float]:
+            low, high = mean_interval(self.curve.chances(n), error)
+            return Estimate(self.curve.probability(n), low, high, error)
 
-        def meet(side: int) -> float:
+        def meet(bound: Callable[[int], float]) -> float:
             return find_crossing(
-                lambda n: ends(n)[side],
-                self.target,
-                self.tried,
-                self.step,
-                self.largest,
+                bound, self.target, self.tried, self.step, self.largest
             ).n
 
-        low = meet(side=1)
+        low = meet(lambda n: at(n).high)
+        high = math.inf
         after_unbroken_success = (error / 2) ** (1 / self.curve.effort.trials)
-        high = meet(side=0) if after_unbroken_success > self.target else math.inf
+        if after_unbroken_success > self.target:  # else no n could prove the target
+            high = meet(lambda n: at(n).low)
         return min(low, self.crossing), max(high, self.crossing)
 
     def stderr(self) -> float:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from blocknorm.core.arguments import Array, Whole, number
+from blocknorm.core.arguments import Array, Integer, Whole, number
 from blocknorm.core.estimate import Estimate
 from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.printing import summary
@@ -85,7 +85,7 @@ def simulate(
     penalty: PenaltyLike = "linf",
     event: Event = "signed",
     trials: Whole = 1000,
-    seed: int = 0,
+    seed: Integer = 0,
     engine: Engine = "auto",
     *,
     error: float = 0.05,
@@ -138,7 +138,7 @@ def sweep(
     penalty: OneOrMore[PenaltyLike] = "linf",
     event: OneOrMore[Event] = "signed",
     trials: Whole = 1000,
-    seed: int = 0,
+    seed: Integer = 0,
     engine: Engine = "auto",
     *,
     error: float = 0.05,

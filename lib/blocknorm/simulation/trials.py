@@ -10,7 +10,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike, NDArray
 
-from blocknorm.core.arguments import Array, Whole, whole
+from blocknorm.core.arguments import Array, Integer, Whole, whole
 from blocknorm.core.progress import track
 from blocknorm.core.threads import limit_blas_threads
 from blocknorm.simulation.exact_engine import exact_trials
@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     n_jobs: int
 
 
-def read_effort(trials: Whole, seed: int, n_jobs: int) -> Effort:
+def read_effort(trials: Whole, seed: Integer, n_jobs: int) -> Effort:
     trials = whole("trials", trials, high=MAX_TRIALS)
     return Effort(trials, whole("seed", seed, low=0), n_jobs)
 

@@ -39,14 +39,17 @@ def usable_range(
         _working_range(X, y, truth, penalty, event, smallest)
         for X, y, truth in _endless_problems(model, seed)
     ]
-    ranges = np.array([found for found in each if found is not None])
-    if not ranges.size:
+    ranges = [found for found in each if found is not None]
+    if not ranges:
         return None
-    ends = ranges.reshape(-1, 1)
-    covered = (ranges[:, 0] <= ends) & (ends <= ranges[:, 1])
-    shares = covered.sum(axis=1) / len(each)
-    good = ends[shares >= min(probability, shares.max())]
-    return Range(float(good.min()), float(good.max()))
+
+    def share_of_draws(lam: float) -> float:
+        return sum(found.low <= lam <= found.high for found in ranges) / len(each)
+
+    ends = [float(end) for found in ranges for end in found]
+    wanted = min(probability, max(map(share_of_draws, ends)))
+    good = [end for end in ends if share_of_draws(end) >= wanted]
+    return Range(min(good), max(good))
 
 
 def _endless_problems(model: Model, seed: int) -> Iterator[tuple[Data, Data, Array]]:

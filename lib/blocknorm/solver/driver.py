@@ -89,7 +89,7 @@ def solve_each(
         start,
         new_counter() if solved is None else solved,
     )
-    several_lassos = penalty.depth == problem.r > 1
+    several_lassos = problem.r > 1 and penalty.depth == problem.r
     if several_lassos and len(lams):
         solutions = _solve_lassos(job)
     else:
@@ -105,8 +105,8 @@ def solve_each(
     return solutions
 
 
-def first_lambda(problem: Problem, penalty: Penalty) -> float:
-    """λ_max. With no λ to solve at, the kernel just measures the correlations at 0."""
+def find_lambda_max(problem: Problem, penalty: Penalty) -> float:
+    """With no λ to solve at, the kernel just measures the correlations at 0."""
     at_zero = solve_each(problem, penalty, np.empty(0), Stopping(1.0, max_sweeps=1))
     return at_zero.largest_correlation / penalty.scale
 
@@ -144,6 +144,7 @@ def _solve_lassos(job: _Job) -> Solutions:
     r, n = job.responses.shape
     if len(job.table) == 1:
         is_tall = n >= 2 * job.p
+        # A sweep costs about rows², and a pass over X about n·p.
         max_rows = job.p if is_tall else math.isqrt(n * job.p) // 4
         together = _solve_together(job, max_rows)
         if together.status is not Status.CROWDED:

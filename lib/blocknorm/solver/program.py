@@ -7,7 +7,12 @@ from blocknorm.core.arguments import Array, number, real_array
 from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.problem import Data, read_coefficients, read_problem
 from blocknorm.core.progress import track
-from blocknorm.solver.driver import MAX_SWEEPS, first_lambda, read_stopping, solve_each
+from blocknorm.solver.driver import (
+    MAX_SWEEPS,
+    find_lambda_max,
+    read_stopping,
+    solve_each,
+)
 from blocknorm.solver.results import Fit, Path
 
 
@@ -84,7 +89,7 @@ def lambda_max(X: Data, y: Data, penalty: PenaltyLike = "linf") -> float:
     [4.0, 5.0, 7.0]
     """
     problem = read_problem(X, y)
-    return first_lambda(problem, read_penalty(penalty, problem.r))
+    return find_lambda_max(problem, read_penalty(penalty, problem.r))
 
 
 def path(
@@ -119,7 +124,7 @@ def path(
     norm = read_penalty(penalty, problem.r)
     stopping = read_stopping(tol, max_sweeps)
     if lams is None:
-        largest = first_lambda(problem, norm) or 1.0  # λ_max is 0 when y is
+        largest = find_lambda_max(problem, norm) or 1.0  # λ_max is 0 when y is
         lams = largest * np.geomspace(1, 0.01, 100)
     lams = _read_lams(lams)
 

@@ -68,6 +68,8 @@ def _solve_rescaled(
     Row k of B is then the row of the answer times y_size/column_sizes[k].
     """
     y_size = np.sqrt(np.mean([np.mean(task.y**2) for task in tasks]))
+    if not 0 < y_size < np.inf:
+        raise ValueError("y is too large or too small to square: rescale it")
     mean_squares = [np.mean(task.X**2, axis=0) for task in tasks]
     column_sizes = np.sqrt(np.mean(mean_squares, axis=0))
     column_sizes = np.maximum(column_sizes, lam / y_size)  # so that no weight passes 1

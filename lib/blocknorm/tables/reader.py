@@ -180,26 +180,3 @@ def _refuse_totals(numbers: pd.DataFrame) -> None:
         raise TableError(
             f"row {numbers.index[-1]} is the total of the rows above it: delete it"
         )
-
-
-def unused_path(path: Path) -> Path:
-    """A path that is not taken: this one, or else name-2, name-3 and so on.
-
-    Parameters
-    ----------
-    path
-        The name that is wanted.
-
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> Path("out.csv").touch()
-    >>> print(tables.unused_path(Path("out.csv")))
-    out-2.csv
-    """
-    option = path
-    number = 1
-    while option.exists() or option.is_symlink():
-        number += 1
-        option = path.with_stem(f"{path.stem}-{number}")
-    return option

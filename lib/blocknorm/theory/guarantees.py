@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array, Whole, number, real_array, whole
 from blocknorm.core.printing import summary
-from blocknorm.core.problem import Data, read_coefficients, read_designs
+from blocknorm.core.problem import Data, is_per_task, read_coefficients, read_designs
 from blocknorm.models.model import Model, require_standard_draw
 from blocknorm.theory.ours.mended_bound import (
     b2_guaranteed,
@@ -148,7 +148,7 @@ def theorem1(
     """
     designs = read_designs(X)
     n, p = min(design.shape for design in designs.values())
-    truth = _read_truth(truth, designs, p)
+    truth = _read_truth(truth, p, len(designs) if is_per_task(X) else None)
     r = truth.shape[1]
     s = int(np.count_nonzero(truth, axis=0).max())
     sigma = number("sigma", sigma, closed=True)
@@ -234,10 +234,11 @@ def theorem2(
     return replace(answer, error_bound=bound, probability=phi)
 
 
-def _read_truth(truth: ArrayLike, designs: dict[str, Array], p: int) -> Array:
-    """With a shared design, only the truth says how many tasks there are."""
+def _read_truth(truth: ArrayLike, p: int, r: int | None) -> Array:
+    """With a shared design, r is None: only the truth says how many tasks there are."""
     truth = real_array("truth", truth)
-    r = truth.shape[1] if "X" in designs and truth.ndim == 2 else len(designs)
+    if r is None:
+        r = truth.shape[1] if truth.ndim == 2 else 1
     return read_coefficients("truth", truth, p, r)
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from blocknorm.core.arguments import require_positive
+from blocknorm.core.arguments import number, require_positive
 from blocknorm.models.model import Model
 from blocknorm.theory.paper.constants import Constants
 from blocknorm.theory.paper.theorem_1_bound import escape_chance, noise_term
@@ -55,6 +55,8 @@ def b2_guaranteed(
     True
     """
     noise = noise_term(xi=xi, n=n, r=r, s=s, sigma=sigma, c_min=c_min)
+    lam = number("lam", lam, closed=True)
+    d_max = number("d_max", d_max)
     share = _eigenvalue_share(kappa, n, p, r, u)
     if not share:
         return math.inf

@@ -53,7 +53,8 @@ def threshold(
 ) -> float:
     """The n at which recovery sets in as p grows, or inf if it never does.
 
-    For two tasks and "linf", this is Theorem 3's (4 − 3α)s·log N.
+    For two tasks and "linf", this is Theorem 3's (4 − 3α)s·log N. Signed recovery needs
+    more if there is a gap, or if the shared rows outnumber the N unused ones.
 
     Parameters
     ----------
@@ -118,12 +119,16 @@ def _signs_threshold(
     Each has a Gaussian dual of variance `noise`/n, which must stay within `slack`.
     """
     sharers = int(used.sum())
-    if norm.name == "linf":  # a tie breaks when a sharer's part of the dual reaches 0
+    if norm.name == "linf":
+        # A tie breaks when a sharer's part of the dual reaches 0. The parts sum to 1,
+        # so each moves by its own task's error less the mean of all the sharers'.
         slack = dual[used]
         noise = load[used] * (1 - 2 / sharers) + load[used].sum() / sharers**2
     elif sharers == model.r or norm.depth >= model.r:  # no zero, or the Lasso's own
         return 0.0
-    else:  # the dirty model's zeros share what the used entries leave of the dual
+    else:
+        # Under the dirty model each used entry takes ρ of a dual that sums to 1. The
+        # errors of the zero entries must fit, together, into what is left.
         slack = np.array([1 - sharers * norm.scale])
         noise = load[~used].sum()
     if slack.min() <= NO_SLACK:
