@@ -40,6 +40,7 @@ def test_gaps_match_values_measured_separately(gap, union):
 
 
 @pytest.mark.parametrize("probability", [0.5, 0.9])
+@pytest.mark.slow
 def test_intervals_cover(probability):
     model = bn.Model(p=200, s=5)
     truth = bn.sample_size(model, 0.2, probability, trials=20_000, seed=99).crossing

@@ -111,6 +111,7 @@ def test_random_problems_are_solved_exactly(seed):
 
 @each_penalty
 @pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.slow
 def test_working_sets_far_wider_than_n(penalty, shared):
     X, y = problem(0, n=50, p=1500, r=24, shared=shared)
     lam = 0.05 * bn.lambda_max(X, y, penalty)

@@ -73,6 +73,7 @@ def test_a_failed_condition_is_named_with_its_shortfall(answer, failure):
 
 @pytest.mark.parametrize("seed", range(40))
 @pytest.mark.parametrize("theorem", [1, 2])
+@pytest.mark.slow
 def test_guarantees_survive_a_search_of_the_corners(theorem, seed):
     rng = np.random.default_rng(seed)
     r, s = [(2, 1), (12, 1), (1, 2), (3, 3)][seed % 4]

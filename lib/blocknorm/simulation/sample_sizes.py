@@ -222,7 +222,8 @@ class Search:
         variance = coin_variance
         if self.curve.setting(self.n).engine == "exact":  # its trials vary less
             many = self._cheap_curve(max(trials, min(enough, 10 * trials), PILOT))
-            variance = float(many.chances(self.n).var())
+            nearest = min(self.tried, key=lambda n: abs(n - self.crossing))
+            variance = float(many.chances(nearest).var())
         return math.sqrt(variance / trials) * abs(after - before) / rise
 
 

@@ -167,12 +167,15 @@ def _join(tasks: list[Solutions]) -> Solutions:
 
 
 def _join_certificates(parts: tuple[Certificate, ...]) -> Certificate:
-    at_zero = sum(part.at_zero for part in parts)
-    loss = sum(part.loss for part in parts)
-    penalty = sum(part.penalty for part in parts)
-    aligned = sum(part.aligned for part in parts)
-    excess = max(part.excess for part in parts)
-    worst_row = max(part.worst_row for part in parts)
+    """The objective's terms add up over the tasks, and the worst row is some task's."""
+    at_zero = loss = penalty = aligned = excess = worst_row = 0.0
+    for part in parts:
+        at_zero += part.at_zero
+        loss += part.loss
+        penalty += part.penalty
+        aligned += part.aligned
+        excess = max(excess, part.excess)
+        worst_row = max(worst_row, part.worst_row)
     gap = relative_gap(at_zero, loss, penalty, aligned, excess)
     return Certificate(at_zero, loss, penalty, aligned, excess, worst_row, gap)
 

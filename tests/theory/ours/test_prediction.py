@@ -17,6 +17,7 @@ import blocknorm as bn
         (300, 10, 1, 0.1, 2),
     ],
 )
+@pytest.mark.slow
 def test_the_formula_matches_the_exact_engine(
     penalty, event, p, s, overlap, sigma, gap
 ):
