@@ -14,6 +14,8 @@ from .core.estimate import Estimate as Estimate
 from .core.penalties import PENALTIES as PENALTIES
 from .core.penalties import Dirty as Dirty
 from .core.penalties import Event as Event
+from .core.penalties import Lq as Lq
+from .core.penalties import Penalty as Penalty
 from .core.penalties import PenaltyLike as PenaltyLike
 from .estimators.cross_validation import BlockLassoCV as BlockLassoCV
 from .estimators.regressor import BlockLasso as BlockLasso

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Signs: TypeAlias = NDArray[np.int64]
+Indices: TypeAlias = NDArray[np.int64]
 Integer: TypeAlias = int | np.integer[Any]
 Whole: TypeAlias = Integer | float  # as 130 or 1e6
 Seed: TypeAlias = (

@@ -39,6 +39,12 @@ class Problem(NamedTuple):
         pairs = zip(designs, self.responses, strict=True)
         return [Task(X, padded[: len(X)]) for X, padded in pairs]
 
+    def only(self, task: int) -> "Problem":
+        """The problem of one task alone."""
+        name, X = list(self.designs.items())[task % len(self.designs)]
+        responses = self.responses[task : task + 1, : len(X)]
+        return Problem({name: X}, responses, self.p, r=1)
+
     def require_finite(self) -> None:
         """Name the first NaN or inf. This costs a pass over X."""
         for name, X in self.designs.items():

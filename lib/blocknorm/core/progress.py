@@ -8,12 +8,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
-
-Counter: TypeAlias = NDArray[np.int64]  # one number, which compiled code can raise
+from typing import Any
 
 DELAY = 0.5  # seconds before a bar appears
 REFRESH = 0.2  # seconds between its updates
@@ -21,10 +16,11 @@ WITH_TOTAL = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
 WITHOUT_TOTAL = "{desc}: {elapsed}{postfix}"
 
 _bar_in_use = threading.Lock()
+_counting = threading.Lock()
 
 
-def new_counter() -> Counter:
-    return np.zeros(1, dtype=np.int64)
+class Abandoned(Exception):
+    """Ends a thread's part of some work, once the work as a whole has been given up."""
 
 
 class Progress:
@@ -32,39 +28,36 @@ class Progress:
 
     def __init__(self) -> None:
         self.note = ""
-        self._counters = [new_counter()]
+        self.done = 0
+        self.is_over = False
 
     def advance(self, steps: int = 1) -> None:
-        self._counters[0] += steps
+        self.heartbeat()
+        with _counting:
+            self.done += steps
 
-    def counter(self) -> Counter:
-        """A count of its own for a part of the work that runs in another thread."""
-        counter = new_counter()
-        self._counters.append(counter)
-        return counter
-
-    @property
-    def done(self) -> int:
-        return int(np.sum(self._counters))
+    def heartbeat(self) -> None:
+        """Ctrl-C reaches only the main thread, so other threads call this often."""
+        if self.is_over:
+            raise Abandoned
 
 
 @contextmanager
 def track(label: str, total: int | None, show: bool) -> Iterator[Progress]:
     """Show the progress of a `with` block, which takes `total` steps if known."""
     progress = Progress()
-    if not _bar_in_use.acquire(blocking=False):
-        yield progress
-        return
-
+    has_bar = _bar_in_use.acquire(blocking=False)
     finished = threading.Event()
     painter = threading.Thread(target=_paint, args=(label, total, progress, finished))
     try:
-        if show:
+        if show and has_bar:
             painter.start()
         yield progress
     finally:
+        progress.is_over = True
         finished.set()
-        _bar_in_use.release()
+        if has_bar:
+            _bar_in_use.release()
         if painter.is_alive():
             painter.join()
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import GroupKFold
 from blocknorm.core.arguments import Array, number, real_array, require_choice, whole
 from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.problem import read_problem
-from blocknorm.core.progress import Counter, track
+from blocknorm.core.progress import Progress, track
 from blocknorm.estimators.base import BlockRegressor, TaskWeight
 from blocknorm.estimators.folds import Fold, Splits, split_within_tasks
 from blocknorm.estimators.reduction import Reduction, Restored
@@ -172,8 +172,7 @@ class BlockLassoCV(BlockRegressor):
         solves = len(folds) * len(alphas) * sample.r
         with track("cross-validation", solves, self.progress) as bar:
             held_out = Parallel(self.n_jobs, require="sharedmem")(
-                delayed(self._run_fold)(sample, alphas, fold, bar.counter())
-                for fold in folds
+                delayed(self._run_fold)(sample, alphas, fold, bar) for fold in folds
             )
         self.alphas_ = alphas
         self.mse_path_ = _mean_squared_errors(held_out, sample.equal_tasks)
@@ -206,7 +205,7 @@ class BlockLassoCV(BlockRegressor):
         return largest * np.geomspace(1, eps, whole("alphas", self.alphas))
 
     def _run_fold(
-        self, sample: Sample, alphas: Array, fold: Fold, solved: Counter
+        self, sample: Sample, alphas: Array, fold: Fold, bar: Progress
     ) -> _HeldOut:
         reduction = Reduction(sample, fold.train)
         solutions = solve_each(
@@ -214,7 +213,7 @@ class BlockLassoCV(BlockRegressor):
             read_penalty(self.penalty, reduction.r),
             alphas,
             read_stopping(self.tol, self.max_sweeps),
-            solved=solved,
+            progress=bar,
         )
         return _score(sample, fold.test, reduction.restore(solutions.coefs))
 

@@ -44,7 +44,7 @@ class Curve:
     def chances(self, n: int) -> Array:
         """Each trial's chance of success."""
         setting = self.setting(n)
-        key = (n, self.lam, self.penalty, setting.engine, self.effort)
+        key = (n, self.lam, repr(self.penalty), setting.engine, self.effort)
         if key not in self._known:
             self.progress.note = f"{self.penalty} at n = {n}"
             (self._known[key],) = run_trials([setting], self.effort, lambda _: None)

@@ -6,18 +6,17 @@ they all stay inside the dual ball can be computed, and those rows are never dra
 """
 
 import math
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 
 from blocknorm.core.arguments import Array, Mask
-from blocknorm.core.penalties import Penalty, read_penalty
+from blocknorm.core.penalties import read_built_in
+from blocknorm.core.penalties.base import recovers
+from blocknorm.core.penalties.built_in import BuiltIn
 from blocknorm.models.triangles import bartlett
 from blocknorm.simulation.setting import Setting
-from blocknorm.solver.driver import MAX_SWEEPS
-from blocknorm.solver.kernels.descent import descend_each
-from blocknorm.solver.results import ConvergenceWarning
+from blocknorm.solver.stacks import solve_stack
 from blocknorm.theory.ours.tails import log_tail, none_of
 
 BATCH = 2**19  # numbers drawn at a time; smaller batches make threads wait for the GIL
@@ -34,7 +33,7 @@ class _StepA(NamedTuple):
 def exact_trials(setting: Setting, trials: int, rng: np.random.Generator) -> Array:
     """Each trial's chance of success, given its true columns and its noise."""
     model = setting.model
-    penalty = read_penalty(setting.penalty, model.r)
+    penalty = read_built_in(setting.penalty, model.r, "the exact engine")
     batch = max(1, BATCH // (model.r * model.u**2))
     batches = [
         _step_a(setting, penalty, min(batch, trials - start), rng)
@@ -52,7 +51,7 @@ def exact_trials(setting: Setting, trials: int, rng: np.random.Generator) -> Arr
 
 
 def _step_a(
-    setting: Setting, penalty: Penalty, trials: int, rng: np.random.Generator
+    setting: Setting, penalty: BuiltIn, trials: int, rng: np.random.Generator
 ) -> _StepA:
     """Draw and solve the problems on the true rows. Arrays are (trials, r, ...)."""
     model = setting.model
@@ -62,26 +61,10 @@ def _step_a(
     noise = model.sigma * columns[..., -1:]
 
     # Start from the truth, where the residual is the noise. The loss is taken times n.
-    coefs = np.tile(truth.T, (trials, 1, 1)).copy()
-    correlations = (X.mT @ noise)[..., 0]
+    start = np.broadcast_to(truth.T, (trials, model.r, model.u))
     weight = setting.n * setting.lam
-    worst_row = descend_each(
-        X.mT @ X,
-        correlations,
-        coefs,
-        weight * penalty.scale,
-        penalty.depth,
-        TOL,
-        MAX_SWEEPS,
-    )
-    if worst_row > TOL:
-        warnings.warn(
-            f"a trial at n={setting.n} did not converge: "
-            f"its worst row is {worst_row:.3g}·lam from optimal",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+    coefs = solve_stack(X, start, noise, penalty, weight, TOL)
 
-    residuals = noise - X @ (coefs - truth.T)[..., None]
+    residuals = noise - X @ (coefs - start)[..., None]
     variances = ((residuals / weight) ** 2).sum(axis=(2, 3))
-    return _StepA(penalty.recovers(coefs.mT, truth, setting.event), variances)
+    return _StepA(recovers(penalty, coefs.mT, truth, setting.event), variances)

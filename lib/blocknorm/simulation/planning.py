@@ -11,6 +11,7 @@ from blocknorm.core.penalties import (
     PENALTIES,
     Dirty,
     Event,
+    Penalty,
     PenaltyLike,
     read_penalty,
 )
@@ -73,22 +74,25 @@ def plan(
     require_choice("event", event, EVENTS)
     effort = read_effort(trials, seed, n_jobs=-1)
     error = number("error", error, high=1)
-    wanted = [penalties] if isinstance(penalties, str | Dirty) else list(penalties)
-    names = [read_penalty(penalty, model.r).name for penalty in wanted]
+    wanted = [penalties] if isinstance(penalties, str | Penalty) else list(penalties)
+    norms = [read_penalty(penalty, model.r) for penalty in wanted]
 
     rows = []
     with track("plan", len(wanted), progress) as bar:
-        for name, penalty in zip(names, wanted, strict=True):
+        for norm, penalty in zip(norms, wanted, strict=True):
             untuned = Curve(model, 1.0, penalty, event, "auto", effort, bar)
-            result = _plan_one(untuned, target, error)
+            result = _plan_one(untuned, norm, target, error)
+            name = "dirty" if isinstance(norm, Dirty) else str(norm)
             rows.append({"penalty": name, "event": event, "note": ""} | result)
             bar.advance()
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def _plan_one(untuned: Curve, target: float, error: float) -> dict[str, object]:
-    if untuned.penalty == "l2" and untuned.event == "signed":
-        return {"note": "signed recovery is not defined for l2: use event='union'"}
+def _plan_one(
+    untuned: Curve, norm: Penalty, target: float, error: float
+) -> dict[str, object]:
+    if norm.sign_rule is None and untuned.event == "signed":
+        return {"note": f"signed recovery is not defined for {norm}: use event='union'"}
 
     # The race ran on few trials, so its winner may yet level off below the target.
     for leader in reversed(_race(_candidates(untuned, target), target)):

@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from blocknorm.core.arguments import Integer, Whole, number
 from blocknorm.core.estimate import Estimate
-from blocknorm.core.penalties import Event, PenaltyLike
+from blocknorm.core.penalties import Event, PenaltyLike, is_built_in, read_penalty
 from blocknorm.core.printing import summary
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
@@ -238,5 +238,6 @@ def _first_guess(curve: Curve) -> float:
         b_min=model.b_min,
         magnitude_gap=model.magnitude_gap,
     )
-    law = threshold(plain, curve.penalty, "union", lam=curve.lam)
+    has_law = is_built_in(read_penalty(curve.penalty, model.r))
+    law = threshold(plain, curve.penalty if has_law else "l2", "union", lam=curve.lam)
     return law if law < math.inf else model.u

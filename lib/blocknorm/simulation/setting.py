@@ -3,7 +3,15 @@
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from blocknorm.core.arguments import Whole, number, require_choice, whole
-from blocknorm.core.penalties import Event, PenaltyLike, read_penalty
+from blocknorm.core.penalties import (
+    Event,
+    Penalty,
+    PenaltyLike,
+    is_built_in,
+    read_built_in,
+    read_penalty,
+)
+from blocknorm.core.penalties.base import require_event
 from blocknorm.models.model import (
     Model,
     has_own_draw,
@@ -39,12 +47,15 @@ def read_setting(
     fastest = _fastest_engine(model)
     n = whole("n", n, high=1e15)
     lam = number("lam", lam)
-    read_penalty(penalty, model.r).require_event(event)
+    norm = read_penalty(penalty, model.r)
+    require_event(norm, event)
+    if fastest == "exact" and not is_built_in(norm):
+        fastest = "compact"
     require_choice("engine", engine, get_args(Engine))
 
     chosen = fastest if engine == "auto" else engine
     if chosen == "exact":
-        _require_exact(model)
+        _require_exact(model, norm)
     else:
         require_drawable(model, n if chosen == "full" else min(n, model.p + 1))
     return Setting(model, n, lam, penalty, event, chosen)
@@ -56,8 +67,9 @@ def _fastest_engine(model: Model) -> ChosenEngine:
     return "exact" if model.covariance is None else "compact"
 
 
-def _require_exact(model: Model) -> None:
+def _require_exact(model: Model, norm: Penalty) -> None:
     require_standard_draw(model, "the exact engine")
+    read_built_in(norm, model.r, "the exact engine")
     if model.covariance is not None:
         raise ValueError(
             "the exact engine needs covariance=None: use engine='auto' or 'full'"

@@ -205,10 +205,11 @@ def _row(setting: Setting, found: Probability) -> dict[str, object]:
     row = {name: getattr(setting.model, name) for name in MODEL_COLUMNS}
     if setting.model.p >= 2**63:  # too large for a column of integers
         row["p"] = float(setting.model.p)
+    penalty = setting.penalty
     return row | {
         "n": setting.n,
         "lam": setting.lam,
-        "penalty": str(setting.penalty),
+        "penalty": penalty if isinstance(penalty, str) else repr(penalty),
         "event": setting.event,
         "engine": setting.engine,
         "trials": len(found.values),

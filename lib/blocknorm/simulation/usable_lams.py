@@ -9,6 +9,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.core.penalties import Event, PenaltyLike
+from blocknorm.core.penalties.base import support
 from blocknorm.core.problem import Data
 from blocknorm.models.model import Model
 from blocknorm.simulation.curves import MAX_N
@@ -88,7 +89,7 @@ def _working_range(
         working = lams[fits.recovers(truth, event)]
         if len(working) >= ENOUGH:
             break
-        supports = fits.penalty.support(fits.coefs, event).reshape(len(lams), -1)
+        supports = support(fits.penalty, fits.coefs, event).reshape(len(lams), -1)
         changes = np.flatnonzero((supports[1:] != supports[:-1]).any(axis=1))
         between = np.linspace(lams[changes], lams[changes + 1], 9)[1:-1]
         lams = np.unique(np.append(lams, between))[::-1]

@@ -68,7 +68,7 @@ def solve(
         dual=dual,
         objective=certificate.objective,
         duality_gap=certificate.gap,
-        converged=certificate.shortfall <= stopping.tol,
+        converged=certificate.meets(stopping.tol),
         penalty=norm,
         lam=lam,
     )
@@ -129,7 +129,7 @@ def path(
     lams = _read_lams(lams)
 
     with track("path", len(lams) * problem.r, progress) as bar:
-        solutions = solve_each(problem, norm, lams, stopping, solved=bar.counter())
+        solutions = solve_each(problem, norm, lams, stopping, progress=bar)
     gaps = np.array([certificate.gap for certificate in solutions.certificates])
     return Path(lams, solutions.coefs, gaps, norm)
 

@@ -7,7 +7,14 @@ import cvxpy
 import numpy as np
 
 from blocknorm.core.arguments import Array, number
-from blocknorm.core.penalties import Penalty, PenaltyLike, read_penalty
+from blocknorm.core.penalties import (
+    Dirty,
+    Lq,
+    Penalty,
+    PenaltyLike,
+    is_built_in,
+    read_penalty,
+)
 from blocknorm.core.problem import Data, Task, read_problem
 from blocknorm.solver.results import ConvergenceWarning, Fit
 
@@ -28,7 +35,7 @@ def solve_cvxpy(
     Parameters
     ----------
     X, y, lam, penalty
-        As in `solve`.
+        As in `solve`, except for a `Penalty` of your own.
     **options
         For cvxpy's `Problem.solve`. The default is Clarabel, with tight tolerances.
 
@@ -43,6 +50,8 @@ def solve_cvxpy(
     problem.require_finite()
     lam = number("lam", lam)
     norm = read_penalty(penalty, problem.r)
+    if not is_built_in(norm) and type(norm) is not Lq:
+        raise ValueError(f"cvxpy cannot read the NumPy code of {norm}: use solve")
     tasks = problem.tasks()
     if "solver" not in options:
         options = CLARABEL | options
@@ -80,20 +89,35 @@ def _solve_rescaled(
         residual = task.y / y_size - (task.X / column_sizes) @ B[:, i]
         loss += cp.sum_squares(residual) / (2 * task.n)
     weights = lam / (y_size * column_sizes)
-    program = cp.Problem(cp.Minimize(loss + weights @ _row_norms(B, norm)))
+    row_norms, constraints = _row_norms(B, norm)
+    program = cp.Problem(cp.Minimize(loss + weights @ row_norms), constraints)
     program.solve(**options)
     if B.value is None:
         raise RuntimeError(f"cvxpy found no solution: its status is {program.status!r}")
     return np.asarray(B.value * y_size / column_sizes[:, None])
 
 
-def _row_norms(B: Any, norm: Penalty) -> Any:
-    """The norm of each row of a cvxpy variable, from the definitions."""
-    if norm.name == "dirty":
+def _row_norms(B: Any, norm: Penalty) -> tuple[Any, list[Any]]:
+    """The norm of each row of a cvxpy variable, and any constraints that define it."""
+    if isinstance(norm, Lq):
+        return _lq_norms(B, norm.q)
+    if isinstance(norm, Dirty):
         own = cp.Variable(B.shape)
-        return cp.norm(B - own, "inf", axis=1) + norm.scale * cp.norm(own, 1, axis=1)
-    order = {"linf": "inf", "l1": 1, "l2": 2}[norm.name]
-    return cp.norm(B, order, axis=1)
+        shared = cp.norm(B - own, "inf", axis=1)
+        return shared + norm.ratio * cp.norm(own, 1, axis=1), []
+    order = {"linf": "inf", "l1": 1, "l2": 2}[str(norm)]
+    return cp.norm(B, order, axis=1), []
+
+
+def _lq_norms(B: Any, q: float) -> tuple[Any, list[Any]]:
+    """‖b‖ ≤ t if t splits into parts sᵢ with |bᵢ| ≤ sᵢ^(1/q)·t^(1 − 1/q).
+
+    cvxpy's own ℓq norm takes only one row at a time.
+    """
+    parts = cp.Variable(B.shape)
+    totals = cp.sum(parts, axis=1)
+    tasks = range(B.shape[1])
+    return totals, [cp.PowCone3D(parts[:, i], totals, B[:, i], 1 / q) for i in tasks]
 
 
 def _certify(tasks: list[Task], coef: Array, lam: float, norm: Penalty) -> Fit:

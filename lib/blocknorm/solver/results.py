@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array, Mask, Signs
-from blocknorm.core.penalties import Event, Penalty, SignRule
+from blocknorm.core.penalties.base import (
+    Event,
+    Penalty,
+    SignRule,
+    recovers,
+    signed_support,
+)
 from blocknorm.core.printing import some, summary
 from blocknorm.core.problem import read_coefficients
 
@@ -71,7 +77,7 @@ class Fit:
         >>> fit.signed_support(), fit.signed_support("primal")
         (array([[1, 0]]), array([[ 1, -1]]))
         """
-        return self.penalty.signed_support(self.coef, rule)
+        return signed_support(self.penalty, self.coef, rule)
 
     def recovers(self, truth: ArrayLike, event: Event = "signed") -> bool:
         """Whether the fit has the truth's support.
@@ -91,7 +97,7 @@ class Fit:
         (False, True)
         """
         truth = read_coefficients("truth", truth, *self.coef.shape)
-        return bool(self.penalty.recovers(self.coef, truth, event))
+        return bool(recovers(self.penalty, self.coef, truth, event))
 
     def __repr__(self) -> str:
         p, r = self.coef.shape
@@ -149,7 +155,7 @@ class Path:
         array([False,  True, False])
         """
         truth = read_coefficients("truth", truth, *self.coefs.shape[1:])
-        return self.penalty.recovers(self.coefs, truth, event)
+        return recovers(self.penalty, self.coefs, truth, event)
 
     def __repr__(self) -> str:
         count, p, r = self.coefs.shape

@@ -1,194 +1,211 @@
-"""Newton's step on a settled pattern of zeros, signs and ties, where coordinate descent
-would crawl.
+"""Newton's step on a face, where sweeps would crawl.
+
+The tasks meet only in the joint moves t. So each task's free moves f are eliminated
+alone, which leaves one system for t: the Schur complement.
 """
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.arguments import Array
-from blocknorm.solver.kernels.native import (
-    LEFT,
-    PLAIN,
-    TRANSPOSED,
-    UPPER,
-    Indices,
-    dposv,
-    dpotrf,
-    dtrsm,
-    kernel,
-    product,
-    strided,
+from blocknorm.core.arguments import Array, Indices
+from blocknorm.solver.kernels import rows
+from blocknorm.solver.kernels.blas import (
+    cholesky,
+    cholesky_solve,
+    inner_products,
+    whiten,
 )
-from blocknorm.solver.kernels.rows import row_norm, tie_level
+from blocknorm.solver.kernels.compiling import inlined, kernel
+from blocknorm.solver.kernels.face import Face
+from blocknorm.solver.kernels.rows import RowPenalty
+from blocknorm.solver.kernels.subproblem import Subproblem, subtract_moves
 
 DAMPING = 1e-11  # of the diagonal, so that duplicate columns can be factorised
 
 
-@kernel
-def pattern(
-    coef: Array, correlation: Array, lam: float, depth: float
-) -> tuple[Array, Array, Array]:
-    """Write each move that keeps the pattern as joint·t + f, with one t for each row
-    and one f for each entry.
+class Unknowns(NamedTuple):
+    """Which rows have an f, and which a t."""
 
-    Returns `joint`, the penalty's curvature along each f (−1 where f must be 0), and
-    the downhill gradient.
-    """
-    r, size = coef.shape
-    joint = np.empty((r, size))
-    bend = np.empty((r, size))
-    downhill = np.empty((r, size))
-    for k in range(size):
-        level = tie_level(coef, k, depth) if depth else row_norm(coef, k, depth)
-        above = tied = 0
-        for i in range(r):
-            above = above + (abs(coef[i, k]) > level)
-            tied = tied + (abs(coef[i, k]) == level)
-        for i in range(r):
-            magnitude, sign = abs(coef[i, k]), math.copysign(1.0, coef[i, k])
-            joint[i, k] = bend[i, k] = slope = 0.0
-            if magnitude == level == 0:
-                bend[i, k] = -1.0
-            elif depth == 0:
-                joint[i, k] = slope = coef[i, k] / level
-                bend[i, k] = lam / level
-            elif magnitude > level:
-                slope = sign
-            elif magnitude == level:
-                slope = sign * (depth - above) / tied
-                if tied > 1:
-                    joint[i, k], bend[i, k] = sign, -1.0
-            downhill[i, k] = correlation[i, k] - lam * slope
-    return joint, bend, downhill
+    free: Indices  # (r, rows): for each task, its rows with an f come first
+    free_counts: Indices
+    linked: Indices  # the rows with a t
+    kinds: int  # of elimination: 1 if all tasks can share one, and else r
+
+
+class Hessian(NamedTuple):
+    """Cholesky factors."""
+
+    free: Array  # one for each kind of task
+    linked: Array
+    exists: bool
 
 
 @kernel
-def newton_cost(joint: Array, bend: Array) -> float:
-    """Roughly the floating-point operations of `newton_step`."""
-    r, size = joint.shape
-    cost = widest = 0.0
+def find_face(coef: Array, penalty: RowPenalty) -> Face:
+    shape = coef.shape
+    face = Face(np.zeros(shape), np.zeros(shape), np.zeros(shape), np.zeros(shape))
+    for k in range(coef.shape[1]):
+        rows.describe(penalty, coef, k, face)
+    return face
+
+
+@kernel
+def list_unknowns(face: Face, designs: int) -> Unknowns:
+    r, size = face.free.shape
+    free = np.empty((r, size), np.int64)
+    free_counts = np.empty(r, np.int64)
+    are_alike = designs == 1
     for i in range(r):
-        free = linked = 0.0
+        count = 0
         for k in range(size):
-            free, linked = free + (bend[i, k] >= 0), linked + (joint[i, k] != 0)
-        cost += free * free * (free / 3 + linked + 60) + linked * linked * (
-            2 * free + 60
-        )
-        widest = max(widest, linked)
-    return cost + widest * widest * widest
+            free[i, count] = k
+            count += face.free[i, k] != 0
+            are_alike &= face.free[i, k] == face.free[0, k]
+        free_counts[i] = count
 
-
-@kernel
-def _factorise(
-    gram: Array, bend: Array, free: Indices, count: int
-) -> tuple[Array, bool]:
-    factor, failure = np.empty((count, count)), np.zeros(1, np.int32)
-    for a in range(count):
-        row = gram[free[a]]
-        for b in range(a + 1):
-            factor[a, b] = row[free[b]]
-        factor[a, a] = factor[a, a] * (1 + DAMPING) + bend[free[a]] + 1e-300
-    dpotrf((UPPER, count, factor, max(count, 1), failure))
-    return factor, failure[0] == 0
-
-
-@kernel
-def newton_step(
-    grams: Array, joint: Array, bend: Array, downhill: Array, step: Array
-) -> bool:
-    """Fill `step`, if the Hessian can be factorised.
-
-    Tasks meet only in t, so each one's f is eliminated alone.
-    """
-    r, size = joint.shape
-    slot = np.empty(size, np.int64)
-    free = np.empty(size, np.int64)
     linked = np.empty(size, np.int64)
-    shared = 0
+    count = 0
     for k in range(size):
-        slot[k] = shared
+        linked[count] = k
+        is_linked = False
         for i in range(r):
-            if joint[i, k]:
-                shared = slot[k] + 1
-    schur = np.zeros((shared, shared))
-    t = np.zeros(shared)
-    failure = np.zeros(1, np.int32)
-    for eliminating in range(1 if shared else 0, -1, -1):
-        for i in range(r):
-            gram = grams[i % len(grams)]
-            n_free = n_linked = 0
-            for k in range(size):
-                free[n_free], linked[n_linked] = k, k
-                n_free = n_free + (bend[i, k] >= 0)
-                n_linked = n_linked + (joint[i, k] != 0)
-            factor, factorised = _factorise(gram, bend[i], free, n_free)
-            if not factorised:
-                return False
-            # Right-hand sides: the coupling to each t, while t is unknown, and last the
-            # gradient.
-            sides, lead = np.empty((n_linked * eliminating + 1, n_free)), max(n_free, 1)
-            for b in range(n_free):
-                sides[-1, b] = downhill[i, free[b]]
-            for a in range(n_linked):
-                k = linked[a]
-                for b in range(n_free):
-                    if eliminating:
-                        sides[a, b] = joint[i, k] * gram[k, free[b]]
-                    else:
-                        sides[0, b] -= joint[i, k] * gram[k, free[b]] * t[slot[k]]
-            dtrsm(
-                (
-                    LEFT,
-                    UPPER,
-                    TRANSPOSED,
-                    PLAIN,
-                    n_free,
-                    len(sides),
-                    1.0,
-                    factor,
-                    lead,
-                    sides,
-                    lead,
-                )
-            )
-            if eliminating:
-                explained = np.zeros((n_linked + 1, n_linked + 1))
-                if n_free:
-                    product(
-                        1.0, strided(sides), strided(sides.T), 0.0, strided(explained)
-                    )
-                for a in range(n_linked):
-                    k = linked[a]
-                    t[slot[k]] += joint[i, k] * downhill[i, k] - explained[-1, a]
-                    schur[slot[k], slot[k]] += (
-                        DAMPING * gram[k, k] * joint[i, k] * joint[i, k]
-                    )
-                    for b in range(a + 1):
-                        j = linked[b]
-                        schur[slot[k], slot[j]] += (
-                            joint[i, k] * joint[i, j] * gram[k, j] - explained[a, b]
-                        )
-            else:
-                dtrsm(
-                    (
-                        LEFT,
-                        UPPER,
-                        PLAIN,
-                        PLAIN,
-                        n_free,
-                        1,
-                        1.0,
-                        factor,
-                        lead,
-                        sides,
-                        lead,
-                    )
-                )
-                for k in range(size):
-                    step[i, k] = joint[i, k] * t[slot[k]] if joint[i, k] else 0.0
-                for b in range(n_free):
-                    step[i, free[b]] += sides[0, b]
-        if eliminating:
-            dposv((UPPER, shared, 1, schur, shared, t, shared, failure))
-    return bool(failure[0] == 0)
+            is_linked |= face.joint[i, k] != 0
+        count += is_linked
+    return Unknowns(free, free_counts, linked[:count], 1 if are_alike else r)
+
+
+@kernel
+def newton_work(unknowns: Unknowns) -> float:
+    linked = float(len(unknowns.linked))
+    operations = linked * linked * linked / 3
+    entries = len(unknowns.free) * linked * linked / 2
+    for kind in range(unknowns.kinds):
+        free = float(unknowns.free_counts[kind])
+        operations += free * (free * free / 3 + free * linked + 2 * linked * linked)
+        entries += (free + linked) * (free + linked) + 300
+    return 0.017 * operations + 1.5 * entries
+
+
+@inlined
+def factorise(grams: Array, face: Face, unknowns: Unknowns, lam: float) -> Hessian:
+    widest = 0
+    for kind in range(unknowns.kinds):
+        widest = max(widest, unknowns.free_counts[kind])
+    factors = np.empty((unknowns.kinds, widest, widest))
+    linked = unknowns.linked
+    schur = np.zeros((len(linked), len(linked)))
+
+    for kind in range(unknowns.kinds):
+        gram = grams[kind % len(grams)]
+        free = unknowns.free[kind][: unknowns.free_counts[kind]]
+        _fill_free_block(gram, face.bend[kind], lam, free, factors[kind])
+        if not cholesky(factors[kind], len(free)):
+            return Hessian(factors, schur, False)
+        if len(linked):
+            left = _left_after_elimination(gram, free, linked, factors[kind])
+            _add_to_schur(left, face.joint[kind :: unknowns.kinds], linked, schur)
+    return Hessian(factors, schur, cholesky(schur, len(linked)))
+
+
+@kernel
+def _fill_free_block(
+    gram: Array, bend: Array, lam: float, free: Indices, block: Array
+) -> None:
+    for a in range(len(free)):
+        k = free[a]
+        for b in range(a):
+            block[a, b] = gram[k, np.uint64(free[b])]
+        block[a, a] = gram[k, k] * (1 + DAMPING) + lam * bend[k] + 1e-300
+
+
+@kernel
+def _left_after_elimination(
+    gram: Array, free: Indices, linked: Indices, factor: Array
+) -> Array:
+    """The lower half of the linked rows' Gram matrix, less what the f can take up."""
+    left = np.zeros((len(linked), len(linked)))
+    if len(free):
+        coupling = np.empty((len(linked), len(free)))
+        for a in range(len(linked)):
+            for b in range(len(free)):
+                coupling[a, b] = gram[linked[a], np.uint64(free[b])]
+        whiten(factor, coupling)
+        inner_products(coupling, coupling, left)
+    for a in range(len(linked)):
+        k = linked[a]
+        for b in range(a + 1):
+            left[a, b] = gram[k, np.uint64(linked[b])] - left[a, b]
+        left[a, a] += DAMPING * gram[k, k]
+    return left
+
+
+@kernel
+def _add_to_schur(left: Array, joints: Array, linked: Indices, schur: Array) -> None:
+    """Add the part of each task of one kind. `joints` has a row for each of them."""
+    joint = np.zeros(len(linked))
+    for i in range(len(joints)):
+        for a in range(len(linked)):
+            joint[a] = joints[i, linked[a]]
+            weight = joint[a]
+            for b in range(a + 1 if weight else 0):
+                schur[a, b] += weight * joint[b] * left[a, b]
+
+
+@inlined
+def newton_step(
+    problem: Subproblem, lam: float, face: Face, unknowns: Unknowns, hessian: Hessian
+) -> Array:
+    """First the t, with each f taken to follow it; and then the f."""
+    step = np.zeros(problem.coef.shape)
+    if len(unknowns.linked):
+        _add_free_moves(_downhill(problem, lam, face, step), unknowns, hessian, step)
+        downhill = _downhill(problem, lam, face, step)
+        step = _joint_moves(downhill, face.joint, unknowns.linked, hessian.linked)
+    _add_free_moves(_downhill(problem, lam, face, step), unknowns, hessian, step)
+    return step
+
+
+@kernel
+def _downhill(problem: Subproblem, lam: float, face: Face, step: Array) -> Array:
+    """The correlations after a step, less λ times the norm's gradient before it."""
+    downhill = np.empty(step.shape)
+    is_step = False
+    for i in range(len(step)):
+        for k in range(step.shape[1]):
+            downhill[i, k] = problem.state[i, k] - lam * face.slope[i, k]
+            is_step |= step[i, k] != 0
+    if is_step:
+        subtract_moves(problem.atoms, 0, step, downhill)
+    return downhill
+
+
+@kernel
+def _add_free_moves(
+    downhill: Array, unknowns: Unknowns, hessian: Hessian, step: Array
+) -> None:
+    moves = np.zeros(step.shape[1])
+    for i in range(len(step)):
+        count = unknowns.free_counts[i]
+        for a in range(count):
+            moves[a] = downhill[i, unknowns.free[i, a]]
+        cholesky_solve(hessian.free[i % unknowns.kinds], count, moves)
+        for a in range(count):
+            step[i, unknowns.free[i, a]] += moves[a]
+
+
+@kernel
+def _joint_moves(
+    downhill: Array, joint: Array, linked: Indices, factor: Array
+) -> Array:
+    t = np.zeros(len(linked))
+    for i in range(len(joint)):
+        for a in range(len(linked)):
+            t[a] += joint[i, linked[a]] * downhill[i, linked[a]]
+    cholesky_solve(factor, len(linked), t)
+
+    step = np.zeros(joint.shape)
+    for i in range(len(joint)):
+        for a in range(len(linked)):
+            step[i, linked[a]] = joint[i, linked[a]] * t[a]
+    return step

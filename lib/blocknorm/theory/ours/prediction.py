@@ -13,6 +13,8 @@ from scipy.special import log_ndtr, ndtr
 
 from blocknorm.core.arguments import Array, Whole, number, real_array
 from blocknorm.core.penalties import Event, PenaltyLike, read_penalty
+from blocknorm.core.penalties.base import require_event
+from blocknorm.core.penalties.built_in import Linf
 from blocknorm.models.model import Model, has_own_draw
 from blocknorm.theory.ours.dual_variances import NORMAL, Situation, fluctuate, settle
 from blocknorm.theory.ours.tails import log_tail, none_of
@@ -89,7 +91,7 @@ def success_probability(
     """
     lam = number("lam", lam)
     sizes = real_array("n", n)
-    read_penalty(penalty, model.r).require_event(event)
+    require_event(read_penalty(penalty, model.r), event)
     if reason := out_of_range(model, lam, penalty):
         raise ValueError(f"{reason}. Outside its validated range, use simulate.")
 
@@ -143,7 +145,7 @@ def _block(model: Model, n: float, lam: float, event: Event) -> float:
     V = _likely_values(mean_V, spread.variance, spread.from_noise)
 
     variances = np.outer(V, means.v / mean_V)
-    log_entry = log_tail(variances, read_penalty("linf", 2))
+    log_entry = log_tail(variances, Linf())
     chance = none_of(model.log_outside, log_entry)
     if event == "signed":  # given V, each tied dual is Gaussian, and must lie in (0, 1)
         centre = means.centre + spread.covariance / spread.variance * (V - mean_V)

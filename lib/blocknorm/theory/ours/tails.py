@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import erfcx, log_ndtr, owens_t
 
 from blocknorm.core.arguments import Array, Mask
-from blocknorm.core.penalties import Penalty
+from blocknorm.core.penalties.built_in import L2, BuiltIn
 from blocknorm.theory.ours.laplace import (
     Points,
     Transform,
@@ -25,19 +25,22 @@ FEW_TASKS = 12  # past this, the terms of inclusion and exclusion are many, and 
 NEGLIGIBLE = 21  # e⁻²¹ is below 10⁻⁹
 
 
-def log_tail(variances: Array, penalty: Penalty) -> Array:
+def log_tail(variances: Array, penalty: BuiltIn) -> Array:
     """log P(‖Z‖* ≥ 1) for each row of `variances`, if Zᵢ ~ N(0, varianceᵢ)."""
-    deviations = _deviations(variances / penalty.scale**2)
+    r = variances.shape[1]
+    scale = 1.0 if isinstance(penalty, L2) else penalty.scale
+    deviations = _deviations(variances / scale**2)
     outside_cube = _outside_cube(deviations)
-    if penalty.depth >= variances.shape[1]:  # the Lasso: no corner is cut
+    if not isinstance(penalty, L2) and penalty.depth(r) >= r:  # no corner is cut
         return np.minimum(outside_cube, 0.0)
 
     tail = np.zeros(len(deviations))
     in_doubt = ~_surely_outside(deviations, penalty)
-    if in_doubt.any() and penalty.name == "l2":
-        tail[in_doubt] = _outside_sphere(deviations[in_doubt])
-    elif in_doubt.any():
-        tail[in_doubt] = _outside_cut_cube(deviations[in_doubt], penalty.depth)
+    if in_doubt.any():
+        if isinstance(penalty, L2):
+            tail[in_doubt] = _outside_sphere(deviations[in_doubt])
+        else:
+            tail[in_doubt] = _outside_cut_cube(deviations[in_doubt], penalty.depth(r))
     return np.asarray(np.clip(tail, outside_cube, 0.0))
 
 
@@ -58,17 +61,18 @@ def _deviations(variances: Array) -> Array:
     return np.asarray(deviations.clip(1e-7 * deviations.max(axis=1, keepdims=True)))
 
 
-def _surely_outside(deviations: Array, penalty: Penalty) -> Mask:
+def _surely_outside(deviations: Array, penalty: BuiltIn) -> Mask:
     """Where the mean is so far outside the ball that the chance is 1, to nine digits.
 
     By Maurer's inequality, a sum of independent Tᵢ ≥ 0 falls t short of its mean with
     a chance of at most exp(−t²/(2 Σ E Tᵢ²)).
     """
-    if penalty.name == "l2":  # Tᵢ = Zᵢ²
+    if isinstance(penalty, L2):  # Tᵢ = Zᵢ²
         surplus = (deviations**2).sum(axis=1) - 1
         mean_squares = 3 * (deviations**4).sum(axis=1)
     else:  # Tᵢ = |Zᵢ|
-        surplus = math.sqrt(2 / math.pi) * deviations.sum(axis=1) - penalty.depth
+        depth = penalty.depth(deviations.shape[1])
+        surplus = math.sqrt(2 / math.pi) * deviations.sum(axis=1) - depth
         mean_squares = (deviations**2).sum(axis=1)
     return np.asarray(surplus > np.sqrt(2 * NEGLIGIBLE * mean_squares))
 

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from blocknorm.core.arguments import Array, Mask, Whole, number
-from blocknorm.core.penalties import Event, Penalty, PenaltyLike, read_penalty
+from blocknorm.core.penalties import Event, PenaltyLike, read_built_in
+from blocknorm.core.penalties.base import require_event
+from blocknorm.core.penalties.built_in import (
+    L1,
+    L2,
+    BuiltIn,
+    Dirty,
+    LargestEntries,
+    Linf,
+)
 from blocknorm.models.model import Model, require_standard_draw
 from blocknorm.solver.program import solve
 
@@ -71,61 +80,63 @@ def threshold(
     1.9
     """
     require_standard_draw(model, "threshold")
-    norm = read_penalty(penalty, model.r)
-    norm.require_event(event)
+    norm = read_built_in(penalty, model.r, "threshold")
+    require_event(norm, event)
     _require_a_law(model, norm, lam)
     log_outside = model.log_outside
 
     X, y, truth = limit_problem(model)
     fit = solve(X, y, model.b_min / 2 if lam is None else lam, penalty)
     # The ties of "linf" are judged below, by how far each dual is from zero.
-    if not fit.recovers(truth, "union" if norm.name == "linf" else event):
+    if not fit.recovers(truth, "union" if isinstance(norm, Linf) else event):
         return math.inf
 
     # An unused row's dual in task i is N(0, load[i]/n).
     noise = 0.0 if lam is None else (model.sigma / lam) ** 2
     load = model.distinct_rows.counts @ fit.dual**2 + noise
-    log_rivals = math.log(model.p - model.s) if norm.name == "l1" else log_outside
+    log_rivals = math.log(model.p - model.s) if isinstance(norm, L1) else log_outside
     n = 2 * log_rivals * _likeliest_exit(norm, load)
-    if event == "union":
+    if event == "union" or isinstance(norm, L2):
         return n
     for used, dual in zip(truth > 0, fit.dual, strict=True):
         n = max(n, _signs_threshold(model, norm, used, dual, load))
     return n
 
 
-def _require_a_law(model: Model, norm: Penalty, lam: float | None) -> None:
+def _require_a_law(model: Model, norm: BuiltIn, lam: float | None) -> None:
     if model.covariance is not None:
         raise ValueError(
             "the limit laws need covariance=None: use sample_size, which simulates"
         )
     has_gap = model.magnitude_gap > 0 and model.m > 0
-    if lam is None and has_gap and norm.name in ("linf", "dirty"):
+    if lam is None and has_gap and isinstance(norm, Linf | Dirty):
         raise ValueError("the law depends on magnitude_gap / lam: pass lam")
 
 
-def _likeliest_exit(norm: Penalty, load: Array) -> float:
+def _likeliest_exit(norm: BuiltIn, load: Array) -> float:
     """n times the variance of an unused dual, across the dual ball's nearest face."""
-    one_task = load.max()
-    all_tasks = 0.0 if norm.name == "l2" else load.sum() / norm.depth**2
+    one_task = float(load.max())
+    if isinstance(norm, L2):
+        return one_task
+    all_tasks = load.sum() / norm.depth(len(load)) ** 2
     return float(max(one_task, all_tasks) / norm.scale**2)
 
 
 def _signs_threshold(
-    model: Model, norm: Penalty, used: Mask, dual: Array, load: Array
+    model: Model, norm: LargestEntries, used: Mask, dual: Array, load: Array
 ) -> float:
     """The n at which all true rows like this one keep their ties, or their zeros.
 
     Each has a Gaussian dual of variance `noise`/n, which must stay within `slack`.
     """
     sharers = int(used.sum())
-    if norm.name == "linf":
+    if isinstance(norm, Linf):
         # A tie breaks when a sharer's part of the dual reaches 0. The parts sum to 1,
         # so each moves by its own task's error less the mean of all the sharers'.
         slack = dual[used]
         noise = load[used] * (1 - 2 / sharers) + load[used].sum() / sharers**2
-    elif sharers == model.r or norm.depth >= model.r:  # no zero, or the Lasso's own
-        return 0.0
+    elif sharers == model.r or norm.depth(model.r) >= model.r:
+        return 0.0  # the row has no zero, or its zeros are the Lasso's own
     else:
         # Under the dirty model each used entry takes ρ of a dual that sums to 1. The
         # errors of the zero entries must fit, together, into what is left.

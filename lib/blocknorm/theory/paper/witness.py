@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array, Mask, Signs, number
 from blocknorm.core.penalties import Event, Penalty, PenaltyLike, SignRule, read_penalty
+from blocknorm.core.penalties.base import recovers, require_event, signed_support
 from blocknorm.core.printing import summary
 from blocknorm.core.problem import Data, Task, read_coefficients, read_problem
 from blocknorm.solver.program import solve
@@ -83,7 +84,7 @@ class Witness:
         array([[ 1, -1],
                [ 0,  0]])
         """
-        return self.penalty.signed_support(self.coef, rule)
+        return signed_support(self.penalty, self.coef, rule)
 
     def __repr__(self) -> str:
         unused = int(self.outside.sum())
@@ -135,7 +136,7 @@ def witness(
     lam = number("lam", lam)
     truth = read_coefficients("truth", truth, problem.p, problem.r)
     norm = read_penalty(penalty, problem.r)
-    norm.require_event(event)
+    require_event(norm, event)
     tasks = problem.tasks()
     inside = np.asarray(truth.any(axis=1))
 
@@ -159,7 +160,7 @@ def witness(
     design_part[inside] = 0
 
     # Step (D): compare the supports.
-    signs_agree = bool(norm.recovers(coef, truth, event))
+    signs_agree = bool(recovers(norm, coef, truth, event))
     return Witness(coef, dual, noise_part, design_part, ~inside, signs_agree, norm)
 
 

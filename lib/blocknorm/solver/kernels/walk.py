@@ -1,0 +1,182 @@
+"""Walking down some values of λ on one working set.
+
+The set is chosen for the whole walk, so at any one λ many of its rows are idle. The
+descent runs on a compact copy of the others.
+"""
+
+import numpy as np
+
+from blocknorm.core.arguments import Array, Indices
+from blocknorm.solver.kernels import rows
+from blocknorm.solver.kernels.anderson import remember
+from blocknorm.solver.kernels.compiling import entry, inlined, kernel
+from blocknorm.solver.kernels.descent import Goal, Outcome, descend
+from blocknorm.solver.kernels.leaps import leap
+from blocknorm.solver.kernels.rounding import THRESHOLD_ERROR, WHISKER
+from blocknorm.solver.kernels.rows import RowPenalty
+from blocknorm.solver.kernels.subproblem import (
+    Subproblem,
+    absorb,
+    read_correlations,
+    restrict,
+    take_columns,
+)
+
+NEAR = 0.9  # a zero row is in play if its dual norm is above this share of λ
+MOSTLY = 0.85  # with this share of the rows in play, a copy would not pay
+
+
+@entry
+def walk(
+    whole: Subproblem,
+    penalty: RowPenalty,
+    group: int,
+    lams: Array,
+    trend: Array,
+    goal: Goal,
+    coefs: Array,
+    worst_rows: Array,
+) -> tuple[int, int, float]:
+    """Solve at each λ, and fill in `coefs` and `worst_rows`.
+
+    Each `group` of consecutive tasks is a problem of its own, and goes at its own pace.
+    `penalty.lam` is where `whole` was last solved, and `trend` is dB/dλ there. The walk
+    ends early once a λ misses `goal.tol`, or the work passes `goal.patience`.
+
+    Returns how many λs it reached, and the sweeps and work at the last.
+    """
+    r = len(whole.coef)
+    previous = penalty.lam
+    reached = sweeps = 0
+    work = total_work = 0.0
+    for lam in lams:
+        at_lam = RowPenalty(lam, penalty.is_euclidean, penalty.depth)
+        remember(whole.coef, coefs, reached)
+        worst = work = 0.0
+        sweeps = 0
+        for first in range(0, r, group):
+            tasks = _some_tasks(whole, first, group)
+            guess = _scaled(trend[first : first + group], lam - previous)
+            outcome = _settle(tasks, at_lam, guess, _share_of(goal, group / r))
+            worst = max(worst, outcome.worst_row)
+            sweeps = max(sweeps, outcome.sweeps)
+            work += outcome.work
+
+        if lam != previous:
+            _update_trend(coefs[reached], whole.coef, lam - previous, trend)
+        remember(whole.coef, coefs, reached)
+        worst_rows[reached] = worst
+        previous = lam
+        reached += 1
+        total_work += work
+        if not worst <= goal.tol or total_work > goal.patience:
+            break
+    return reached, sweeps, work
+
+
+@inlined
+def _settle(
+    whole: Subproblem, penalty: RowPenalty, guess: Array, goal: Goal
+) -> Outcome:
+    """Descend on the rows in play, until no other row of the set would come in."""
+    size = whole.coef.shape[1]
+    in_play = np.empty(size, np.int64)
+    count, _ = _find_rows_in_play(whole, penalty, in_play[:0], in_play)
+    sweeps = 0
+    work = 0.0
+    while count:
+        chosen = in_play[:count]
+        part = restrict(whole, chosen) if count < size else whole
+        if work == 0:
+            leap(part, penalty, take_columns(guess, chosen))
+        outcome = descend(part, penalty, _what_is_left(goal, sweeps, work))
+        sweeps += outcome.sweeps
+        work += outcome.work + 0.5 * part.atoms.size
+        if count == size:
+            return Outcome(outcome.worst_row, sweeps, work)
+
+        absorb(whole, chosen, part.coef)
+        in_play = np.empty(size, np.int64)
+        count, outside = _find_rows_in_play(whole, penalty, chosen, in_play)
+        is_spent = sweeps >= goal.max_sweeps or work > goal.max_work
+        if not outside > WHISKER * goal.tol or is_spent:
+            return Outcome(max(outcome.worst_row, outside), sweeps, work)
+    return Outcome(0.0, sweeps, work)
+
+
+@kernel
+def _find_rows_in_play(
+    whole: Subproblem, penalty: RowPenalty, solved: Indices, in_play: Indices
+) -> tuple[int, float]:
+    """List the rows that are in use or near it, among them any that were just solved.
+
+    Returns their number, and how far the worst of the rows not solved is past λ.
+    """
+    r, size = whole.coef.shape
+    correlations = np.empty((r, size))
+    read_correlations(whole, 0, correlations)
+    count = passed = 0
+    outside = 0.0
+    for k in range(size):
+        score = rows.dual_norm(penalty, correlations, k) / penalty.lam
+        is_wanted = score > NEAR
+        for i in range(r):
+            is_wanted |= whole.coef[i, k] != 0
+        if passed < len(solved) and solved[passed] == k:
+            passed += 1
+            is_wanted = True
+        else:
+            outside = max(outside, score - 1 - THRESHOLD_ERROR)
+        in_play[count] = k
+        count += is_wanted
+
+    if count > MOSTLY * size:
+        count = size
+        for k in range(size):
+            in_play[k] = k
+    return count, outside
+
+
+@kernel
+def _some_tasks(whole: Subproblem, first: int, count: int) -> Subproblem:
+    """A view of the problem of consecutive tasks."""
+    by_gram, atoms, state, coef = whole
+    tasks = slice(first, first + count)
+    own_atoms = atoms[tasks] if len(atoms) > 1 else atoms
+    return Subproblem(by_gram, own_atoms, state[tasks], coef[tasks])
+
+
+@kernel
+def _share_of(goal: Goal, share: float) -> Goal:
+    tol, rough_tol, patience, max_work, max_sweeps, credit = goal
+    return Goal(
+        tol, rough_tol, share * patience, share * max_work, max_sweeps, share * credit
+    )
+
+
+@kernel
+def _what_is_left(goal: Goal, sweeps: int, work: float) -> Goal:
+    return Goal(
+        goal.tol,
+        goal.rough_tol,
+        goal.patience - work,
+        goal.max_work - work,
+        goal.max_sweeps - sweeps,
+        goal.credit + work,
+    )
+
+
+@kernel
+def _scaled(matrix: Array, factor: float) -> Array:
+    scaled = np.empty(matrix.shape)
+    for i in range(len(matrix)):
+        for k in range(matrix.shape[1]):
+            scaled[i, k] = factor * matrix[i, k]
+    return scaled
+
+
+@kernel
+def _update_trend(before: Array, after: Array, change: float, trend: Array) -> None:
+    for i in range(len(trend)):
+        for k in range(trend.shape[1]):
+            trend[i, k] = (after[i, k] - before[i, k]) / change

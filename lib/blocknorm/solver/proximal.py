@@ -1,0 +1,67 @@
+"""A subproblem as NumPy code sees it: through a penalty's three methods alone."""
+
+import numpy as np
+
+from blocknorm.core.arguments import Array
+from blocknorm.core.penalties.base import Penalty
+from blocknorm.solver.kernels.rounding import CORRELATION_ERROR
+from blocknorm.solver.kernels.subproblem import Subproblem
+from blocknorm.solver.products import times
+
+
+class ProximalProblem:
+    """Each row has its own unit of step, so that the columns' scales do not matter."""
+
+    def __init__(self, problem: Subproblem, penalty: Penalty, lam: float) -> None:
+        self.problem = problem
+        self.penalty = penalty
+        self.lam = lam
+        self.coef = problem.coef
+        if problem.by_gram:
+            self.curvature = np.einsum("dkk->dk", problem.atoms)
+        else:
+            self.curvature = np.einsum("dkj,dkj->dk", problem.atoms, problem.atoms)
+        steepest = self.curvature.max(axis=0)
+        self.units = 1 / np.where(steepest > 0, steepest, 1.0)
+        self.correlations = self._correlations_of(problem.state).copy()
+
+    def prox(self, points: Array, step: float) -> Array:
+        """The prox of an (r, rows) array. A norm's prox scales with its step, so one
+        call serves rows whose steps differ.
+        """
+        thresholds = step * self.lam * self.units
+        shrunk = self.penalty.prox((points / thresholds).T, 1.0)
+        return np.asarray(shrunk).T * thresholds
+
+    def gradient_step(self, step: float) -> Array:
+        """Where one step of the proximal gradient method leads."""
+        return self.prox(self.coef + step * self.units * self.correlations, step)
+
+    def cost(self, coef: Array) -> float:
+        """The penalty's term in the objective."""
+        return self.lam * float(self.penalty.norm(coef.T).sum())
+
+    def effect(self, move: Array) -> Array:
+        """What a move takes from the correlations."""
+        return self._correlations_of(times(move, self.problem.atoms))
+
+    def move_to(self, coef: Array, effect: Array) -> None:
+        self.coef[:] = coef
+        self.correlations -= effect
+
+    def worst_row(self, moves: Array, step: float) -> float:
+        """How far the worst row is from optimal, over λ, if a gradient step would make
+        these moves. Rounding error is forgiven.
+        """
+        fitted = np.sqrt((self.curvature * self.coef**2).sum(axis=1).max())
+        rounding = CORRELATION_ERROR * fitted / np.sqrt(self.units)
+        misses = moves / (step * self.units)
+        misses -= np.minimum(np.maximum(misses, -rounding), rounding)
+        return float(self.penalty.dual_norm(misses.T).max()) / self.lam
+
+    def settle(self, start: Array) -> None:
+        """Bring the subproblem's own state up to date with the moves since `start`."""
+        self.problem.state[:] -= times(self.coef - start, self.problem.atoms)
+
+    def _correlations_of(self, state: Array) -> Array:
+        return state if self.problem.by_gram else times(state, self.problem.atoms.mT)
