@@ -37,6 +37,7 @@ class Descended(NamedTuple):
     worst_rows: list[float]
     sweeps: int  # at the last λ
     work: float
+    credit: float = 0.0
 
 
 def descend(
@@ -58,11 +59,12 @@ def by_sweeps(
     group = r
     if depth >= r:  # then each task is a Lasso of its own
         group = 1
+        is_euclidean = False
         depth = 1.0
 
     coefs = np.empty((len(course.lams), *problem.coef.shape))
     worst_rows = np.empty(len(course.lams))
-    reached, sweeps, work = walk(
+    reached, sweeps, work, credit = walk(
         problem,
         RowPenalty(scale * course.previous_lam, is_euclidean, depth),
         group,
@@ -72,7 +74,7 @@ def by_sweeps(
         coefs,
         worst_rows,
     )
-    return Descended(coefs[:reached], worst_rows[:reached].tolist(), sweeps, work)
+    return Descended(coefs[:reached], worst_rows[:reached].tolist(), sweeps, work, credit)
 
 
 def _by_gradient_steps(
@@ -84,7 +86,7 @@ def _by_gradient_steps(
     change = lam - course.previous_lam
     if change:
         _try_guess(proximal, start + change * course.trend * (start != 0))
-    worst_row, steps, work = _gradient_steps(proximal, goal)
+    worst_row, steps, work, _ = _gradient_steps(proximal, goal)
     if change:
         course.trend[:] = (problem.coef - start) / change
     return Descended(problem.coef[None].copy(), [worst_row], steps, work)

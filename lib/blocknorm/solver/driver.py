@@ -12,9 +12,10 @@ from blocknorm.core.penalties.built_in import L1
 from blocknorm.core.problem import Problem
 from blocknorm.core.progress import Progress
 from blocknorm.solver.certificates import Certificate, join
-from blocknorm.solver.outer_loop import Crowded, NotFinite, OuterLoop, Stopping
+from blocknorm.solver.effort import Stopping
+from blocknorm.solver.outer_loop import Crowded, OuterLoop
 from blocknorm.solver.results import ConvergenceWarning
-from blocknorm.solver.working_sets import Pool
+from blocknorm.solver.working_sets import NotFinite, Pool
 
 MAX_SWEEPS = 100_000
 
@@ -73,7 +74,7 @@ def solve_each(
 def find_lambda_max(problem: Problem, penalty: Penalty) -> float:
     """The largest dual norm of the correlations at B = 0."""
     with np.errstate(all="ignore"):
-        empty = Pool(problem)
+        empty = Pool(problem, penalty)
         correlations = empty.correlate(empty.responses)
         largest = float(penalty.dual_norm(correlations.T).max())
     if not math.isfinite(largest + empty.at_zero):

@@ -4,7 +4,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.core.penalties.base import Penalty
-from blocknorm.solver.kernels.rounding import CORRELATION_ERROR
+from blocknorm.solver.kernels.margins import CORRELATION_ERROR
 from blocknorm.solver.kernels.subproblem import Subproblem
 from blocknorm.solver.products import times
 

@@ -61,12 +61,14 @@ def rescue(
 
     `columns` is (designs, rows, width), and has the subproblem's Gram matrices.
     """
+    start = problem.coef.copy()
     rounds = _Rounds(problem, columns, heartbeat)
     for _ in range(ROUNDS):
         worst_row = problem.worst_row(problem.gradient_step(1.0) - problem.coef, 1.0)
         if not worst_row > tol or rounds.steps >= max_steps:
             break
         rounds.run_one(tol)
+    problem.settle(start)
     return Outcome(worst_row, rounds.steps, rounds.work)
 
 

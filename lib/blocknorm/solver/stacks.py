@@ -17,10 +17,10 @@ SWEEPS = 5000  # for any one problem, before the whole solver takes over
 def solve_stack(
     X: Array, start: Array, residuals: Array, penalty: BuiltIn, lam: float, tol: float
 ) -> Array:
-    """Minimise Σᵢ ‖yⁱ − Xⁱβⁱ‖²/2 + λ Σₖ ‖Bₖ‖ for each problem, where y = X·start + residuals.
+    """Minimise Σᵢ ‖yⁱ − Xⁱβⁱ‖²/2 + λ Σₖ ‖Bₖ‖ for each problem.
 
-    X is (problems, r, n, p), and `residuals` is (problems, r, n, 1). The start and the
-    answer are (problems, r, p).
+    Here y = X·start + residuals. X is (problems, r, n, p), and `residuals` is
+    (problems, r, n, 1). The start and the answer are (problems, r, p).
     """
     _, r, n, p = X.shape
     stack = Subproblem(

@@ -10,48 +10,76 @@ from typing import NamedTuple
 import numpy as np
 
 from blocknorm.core.arguments import Array, Indices
+from blocknorm.core.penalties import Penalty
 from blocknorm.core.problem import Problem
 from blocknorm.solver.kernels.subproblem import Subproblem
-from blocknorm.solver.products import by_design, times
+from blocknorm.solver.products import by_design, of_each_row, times
 
 BLOCK = 5e9  # multiplications in one call of BLAS, for which Ctrl-C must wait
+SMALL = 5e6  # multiplications that cost less than a few rounds of the outer loop
+
+
+class NotFinite(Exception):
+    """The data, or their squares, are NaN or inf."""
 
 
 class Checked(NamedTuple):
-    """What the data say of a stack of solutions."""
+    """What the data say of a stack of solutions. Each field has an entry for each."""
 
+    lams: Array
+    coefs: Array  # (solutions, r, rows)
+    state: Array  # the residuals, or the correlations if no residuals were formed
     correlations: Array  # Xᵀ(y − XB)/n, as (solutions, r, p)
     losses: Array
-    residuals: Array | None  # (solutions, r, n), if they were formed
+    scores: Array  # the dual norm of each row's correlations, over λ
+    excess: list[float]  # the largest score
+    outside: list[float]  # the largest outside the working set
+
+    def since(self, index: int) -> "Checked":
+        return self._make(field[index:] for field in self) if index else self
 
 
 class WorkingSet(ABC):
     """Some rows of B, with their coefficients. All other rows are zero."""
 
-    rows: Indices
-    coef: Array  # (r, rows)
-    trend: Array  # dB/dλ, as last seen
-
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, penalty: Penalty, rows: Indices) -> None:
         self.designs = list(problem.designs.values())
+        self.penalty = penalty
         self.p = problem.p
-        self.r = problem.r
-        self.n = problem.responses.shape[1]
+        self.r, self.n = problem.responses.shape
         self.root_ns = np.sqrt([[len(X)] for X in self.designs])
         self.responses = problem.responses / self.root_ns
         self.at_zero = float(np.vdot(self.responses, self.responses)) / 2
+        self.rows = rows
+        self.coef = np.zeros((self.r, len(rows)))
+        self.trend = np.zeros((self.r, len(rows)))  # dB/dλ, as last seen
+
+    def begin(self, start: Array | None, lams: Array) -> Checked:
+        """Take up a (p, r) guess, if there is one. For y = 0, none beats B = 0."""
+        if start is not None and self.at_zero:
+            self._make_room(start)
+            self.coef[:] = start[self.rows].T
+        return self.check(self.coef[None], lams)
 
     @abstractmethod
-    def check(self, coefs: Array) -> Checked:
+    def _make_room(self, start: Array) -> None:
+        """Hold the rows that a guess uses."""
+
+    @abstractmethod
+    def check(self, coefs: Array, lams: Array) -> Checked:
         """Hold a (solutions, r, rows) stack against every column of X."""
-
-    @abstractmethod
-    def subproblem(self, checked: Checked, index: int) -> Subproblem:
-        """The problem on the set, given that `coef` is that solution of the stack."""
 
     @abstractmethod
     def check_work(self) -> float:
         """Roughly the nanoseconds that `check` takes for one solution."""
+
+    @abstractmethod
+    def subproblem(self, latest: Checked) -> Subproblem:
+        """The problem on the set, given that `coef` is the first of these solutions."""
+
+    @abstractmethod
+    def narrowest_columns(self) -> Array:
+        """(designs, rows, width) columns that have the set's Gram matrices."""
 
     def correlate(self, residuals: Array) -> Array:
         """One pass over X, in place, for a whole (..., r, n) stack."""
@@ -62,15 +90,26 @@ class WorkingSet(ABC):
             np.matmul(sides[design, :, : len(X)], X, out=products[design])
         return correlations
 
+    def _score(
+        self, lams: Array, coefs: Array, state: Array, correlations: Array, losses: Array
+    ) -> Checked:
+        scores = of_each_row(self.penalty.dual_norm, correlations) / lams[:, None]
+        excess = scores.max(axis=1).tolist()
+        if not math.isfinite(sum(excess) + losses[-1]):
+            raise NotFinite
+        outside = [0.0] * len(lams)
+        if len(self.rows) < self.p:
+            others = scores.copy()
+            others[:, self.rows] = 0
+            outside = others.max(axis=1).tolist()
+        return Checked(lams, coefs, state, correlations, losses, scores, excess, outside)
+
 
 class WholeGram(WorkingSet):
     """Every row, with the whole Gram matrix. After that, X has no more to tell."""
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
-        self.rows = np.arange(self.p)
-        self.coef = np.zeros((self.r, self.p))
-        self.trend = np.zeros((self.r, self.p))
+    def __init__(self, problem: Problem, penalty: Penalty) -> None:
+        super().__init__(problem, penalty, np.arange(problem.p))
         self.first_correlations = self.correlate(self.responses)
         self.grams = np.empty((len(self.designs), self.p, self.p))
         height = math.ceil(2 * BLOCK / self.p**2)
@@ -81,18 +120,23 @@ class WholeGram(WorkingSet):
                 gram += block.T @ block
             gram *= 1 / len(X)
 
-    def check(self, coefs: Array) -> Checked:
-        correlations = self.first_correlations - times(coefs, self.grams)
-        halfway = (self.first_correlations + correlations) / 2
-        losses = self.at_zero - np.einsum("aik,aik->a", coefs, halfway)
-        return Checked(correlations, losses, residuals=None)
+    def _make_room(self, start: Array) -> None:
+        """All are held already."""
 
-    def subproblem(self, checked: Checked, index: int) -> Subproblem:
-        state = checked.correlations[index].copy()
-        return Subproblem(True, self.grams, state, self.coef)
+    def check(self, coefs: Array, lams: Array) -> Checked:
+        correlations = self.first_correlations - times(coefs, self.grams)
+        both = self.first_correlations + correlations
+        losses = self.at_zero - np.einsum("aik,aik->a", coefs, both) / 2
+        return self._score(lams, coefs, correlations, correlations, losses)
 
     def check_work(self) -> float:
         return 0.0
+
+    def subproblem(self, latest: Checked) -> Subproblem:
+        return Subproblem(True, self.grams, latest.state[0].copy(), self.coef)
+
+    def narrowest_columns(self) -> Array:
+        return _root(self.grams, self.n)
 
 
 class Pool(WorkingSet):
@@ -101,51 +145,57 @@ class Pool(WorkingSet):
     A row keeps its slot while it stays, so that its Gram entries are computed once.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem)
-        self.rows = np.empty(0, np.int64)
-        self.coef = np.empty((self.r, 0))
-        self.trend = np.empty((self.r, 0))
+    def __init__(self, problem: Problem, penalty: Penalty) -> None:
+        super().__init__(problem, penalty, np.empty(0, np.int64))
         self.columns = np.empty((len(self.designs), 0, self.n))
         self.grams: Array | None = None
 
-    def check(self, coefs: Array) -> Checked:
+    def _make_room(self, start: Array) -> None:
+        in_use = np.flatnonzero(start.any(axis=1))
+        self._seat(in_use, self._grow(len(in_use)))
+
+    def check(self, coefs: Array, lams: Array) -> Checked:
         residuals = self.responses - times(coefs, self.columns)
         losses = np.einsum("aij,aij->a", residuals, residuals) / 2
-        return Checked(self.correlate(residuals), losses, residuals)
-
-    def subproblem(self, checked: Checked, index: int) -> Subproblem:
-        if self.grams is None:
-            assert checked.residuals is not None
-            state = checked.residuals[index].copy()
-            return Subproblem(False, self.columns, state, self.coef)
-        state = checked.correlations[index].take(self.rows, axis=1)
-        return Subproblem(True, self.grams, state, self.coef)
+        return self._score(lams, coefs, residuals, self.correlate(residuals), losses)
 
     def check_work(self) -> float:
         return self.n * self.p * (0.25 * len(self.designs) + 0.02 * self.r)
 
-    def admit(self, wanted: Indices, promise: Array, by_gram: bool) -> None:
+    def subproblem(self, latest: Checked) -> Subproblem:
+        if self.grams is None:
+            return Subproblem(False, self.columns, latest.state[0].copy(), self.coef)
+        correlations = latest.correlations[0].take(self.rows, axis=1)
+        return Subproblem(True, self.grams, correlations, self.coef)
+
+    def narrowest_columns(self) -> Array:
+        if self.grams is None or self.n <= len(self.rows):
+            return self.columns
+        return _root(self.grams, self.n)
+
+    def admit(self, wanted: Indices, promise: Array, in_use: int) -> None:
         """Hold all the `wanted` rows. They take the slots of the least promising."""
-        is_held = np.zeros(self.p, bool)
-        is_held[self.rows] = True
-        new = wanted[~is_held[wanted]]
-        is_held[wanted] = False
-        spare = np.flatnonzero(is_held[self.rows])
-        slots = spare[promise[self.rows[spare]].argsort()[: len(new)]]
+        new, slots = self._find_slots(wanted, promise)
+        # With more rows in use than this, a sweep is faster on the columns.
+        by_gram = in_use <= max(1.6 * self.n, 320)
         if not by_gram:
             self.grams = None
         if len(slots) < len(new):
             slots = np.concatenate([slots, self._grow(len(new) - len(slots))])
-
-        self.rows[slots] = new
-        self.trend[:, slots] = 0
-        for X, columns in zip(self.designs, self.columns, strict=True):
-            gathered = X.T[new] if X.flags.f_contiguous else X.take(new, axis=1).T
-            gathered *= len(X) ** -0.5
-            columns[slots, : len(X)] = gathered
+        self._seat(new, slots)
         if by_gram:
             self._update_grams(slots)
+
+    def _find_slots(self, wanted: Indices, promise: Array) -> tuple[Indices, Indices]:
+        """The wanted rows that are new, and as many slots for them as can be spared."""
+        if not len(self.rows):
+            return wanted, self.rows
+        is_held = np.zeros(self.p, bool)
+        is_held[self.rows] = True
+        new = wanted[~is_held[wanted]]
+        is_held[wanted] = False
+        (spare,) = is_held[self.rows].nonzero()
+        return new, spare[promise[self.rows[spare]].argsort()[: len(new)]]
 
     def _grow(self, extra: int) -> Indices:
         """Add some empty slots."""
@@ -159,9 +209,18 @@ class Pool(WorkingSet):
             self.grams = _padded(self.grams, (designs, larger, larger))
         return np.arange(size, larger)
 
+    def _seat(self, rows: Indices, slots: Indices) -> None:
+        self.rows[slots] = rows
+        self.trend[:, slots] = 0
+        for X, columns in zip(self.designs, self.columns, strict=True):
+            gathered = X.T[rows] if X.flags.f_contiguous else X.take(rows, axis=1).T
+            gathered *= len(X) ** -0.5
+            columns[slots, : len(X)] = gathered
+
     def _update_grams(self, slots: Indices) -> None:
         designs, size, n = self.columns.shape
-        if self.grams is None and designs * size * size * n <= 2 * BLOCK:
+        is_mostly_new = self.grams is None or 2 * len(slots) > size
+        if is_mostly_new and designs * size * size * n <= 2 * BLOCK:
             self.grams = self.columns @ self.columns.mT
             return
         if self.grams is None:
@@ -171,12 +230,32 @@ class Pool(WorkingSet):
         for columns, gram in zip(self.columns, self.grams, strict=True):
             for start in range(0, len(slots), height):
                 some = slots[start : start + height]
-                products = columns @ columns[some].T
-                gram[:, some] = products
-                gram[some] = products.T
+                products = columns[some] @ columns.T
+                gram[some] = products
+                gram[:, some] = products.T
+
+
+def working_set_for(problem: Problem, penalty: Penalty, lam_count: int) -> WorkingSet:
+    """The whole Gram matrix pays on a small design, and on a path over a tall one."""
+    n, p = problem.responses.shape[1], problem.p
+    is_small = len(problem.designs) * n * p * p <= SMALL * min(lam_count, 20) and p <= 400
+    is_tall = n >= 2 * p and p <= max(256, 20 * lam_count)
+    kind = WholeGram if is_small or is_tall else Pool
+    return kind(problem, penalty)
 
 
 def _padded(array: Array, shape: tuple[int, ...]) -> Array:
     padded = np.zeros(shape)
-    padded[tuple(map(slice, array.shape))] = array
+    if array.size:
+        padded[tuple(map(slice, array.shape))] = array
     return padded
+
+
+def _root(grams: Array, rank: int) -> Array:
+    """Columns C with CCᵀ = the Gram matrix. They are found at unit length, so that
+    short ones lose no digits.
+    """
+    lengths = np.sqrt(np.einsum("dkk->dk", grams))[..., None]
+    lengths[lengths == 0] = 1
+    values, vectors = np.linalg.eigh(grams / lengths / lengths.mT)
+    return np.asarray(vectors * lengths * np.sqrt(values.clip(0))[:, None])[..., -rank:]

@@ -4,7 +4,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.blas import cholesky, cholesky_solve, inner_products
-from blocknorm.solver.kernels.compiling import kernel
+from blocknorm.solver.kernels.compiling import allocating, kernel
 from blocknorm.solver.kernels.sweeps import PANEL, Panels
 
 
@@ -16,7 +16,7 @@ def remember(coef: Array, history: Array, index: int) -> None:
             history[index, i, k] = coef[i, k]
 
 
-@kernel
+@allocating
 def extrapolate(history: Array, panels: Panels) -> Array:
     """The step from the last point to the mix of points whose next move is least."""
     count = len(history) - 1

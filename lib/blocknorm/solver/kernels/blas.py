@@ -16,13 +16,13 @@ from numba.extending import get_cython_function_address, intrinsic
 from scipy.linalg import cython_blas, cython_lapack
 
 from blocknorm.core.arguments import Array
-from blocknorm.solver.kernels.compiling import kernel
+from blocknorm.solver.kernels.compiling import allocating, kernel
 
 PLAIN, TRANSPOSED, UPPER, LEFT = map(ord, "NTUL")
 
 
 def require_signature(name: str, declared: str, expected: str) -> None:
-    """Refuse a routine unless it takes these pointers: c, i, d for char, int, double."""
+    """Refuse a routine unless it takes these pointers: char, int or double each."""
     letters = {"char": "c", "int": "i"}
     pointers = re.findall(r"(\w+) \*", declared)
     found = [
@@ -94,7 +94,7 @@ def inner_products(a: Array, b: Array, out: Array) -> None:
         dgemm((TRANSPOSED, PLAIN, n, m, k, 1.0, b, k, a, k, 0.0, out, out.shape[1]))
 
 
-@kernel
+@allocating
 def cholesky(matrix: Array, size: int) -> bool:
     """Overwrite the lower triangle of the leading block with its factor L, if any."""
     failure = np.empty(1, np.int32)

@@ -6,7 +6,6 @@ from importlib import resources
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,8 +41,18 @@ def entry(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that only compiled code calls."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
+    """Compile a function that only compiled code calls, and that makes no array.
+
+    It counts no references to its arguments, which would take a third of its time.
+    """
+    compile_it = numba.njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)
+    return cast(Function, compile_it(function))
+
+
+def allocating(function: Function) -> Function:
+    """A kernel that may make arrays, and return them."""
+    compile_it = numba.njit(no_cpython_wrapper=True, _nrt=True, **OPTIONS)
+    return cast(Function, compile_it(function))
 
 
 def inlined(function: Function) -> Function:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.anderson import extrapolate, remember
 from blocknorm.solver.kernels.compiling import inlined
-from blocknorm.solver.kernels.leaps import Leap, leap
+from blocknorm.solver.kernels.leaps import Leap, Trial, leap, make_trial
 from blocknorm.solver.kernels.newton import (
     factorise,
     find_face,
@@ -16,7 +17,7 @@ from blocknorm.solver.kernels.newton import (
     newton_work,
 )
 from blocknorm.solver.kernels.rows import RowPenalty
-from blocknorm.solver.kernels.subproblem import Subproblem
+from blocknorm.solver.kernels.subproblem import Subproblem, gram_matrices, read_correlations
 from blocknorm.solver.kernels.sweeps import lay_out_panels, sweep, sweep_work
 
 MEMORY = 6  # sweeps to a leap
@@ -32,17 +33,19 @@ class Goal(NamedTuple):
     patience: float
     max_work: float
     max_sweeps: int
-    credit: float  # work that earlier calls spent on this λ
+    credit: float  # work that Newton's steps may do, from earlier calls at this λ
 
 
 class Outcome(NamedTuple):
     worst_row: float
     sweeps: int
     work: float
+    credit: float = 0.0  # what is left of it
 
 
 @inlined
 def descend(problem: Subproblem, penalty: RowPenalty, goal: Goal) -> Outcome:
+    trial = make_trial(problem)
     panels = lay_out_panels(problem)
     history = np.empty((MEMORY + 1, len(problem.coef), problem.coef.shape[1]))
     each_sweep = sweep_work(problem)
@@ -60,7 +63,7 @@ def descend(problem: Subproblem, penalty: RowPenalty, goal: Goal) -> Outcome:
         work += each_sweep
         if not may_move:
             if is_spent or not worst > tol:
-                return Outcome(worst, sweeps, work)
+                return Outcome(worst, sweeps, work, credit)
             continue
 
         sweeps += 1
@@ -69,37 +72,45 @@ def descend(problem: Subproblem, penalty: RowPenalty, goal: Goal) -> Outcome:
         if sweeps % MEMORY or worst <= tol:
             continue
         credit += 2 * MEMORY * each_sweep
-        remember(problem.coef, history, MEMORY)
+        remember(problem.coef, history, np.int64(MEMORY))
         fall = math.log(max(first_worst / worst, 1.001))
         sweeps_to_go = MEMORY * math.log(worst / max(tol, 1e-16)) / fall
         worth = min(credit, sweeps_to_go * each_sweep / 2, LONGEST_NEWTON_STEP)
-        spent = _newton_steps(problem, penalty, worth, goal.max_work - work)
+        spent = _newton_steps(problem, penalty, trial, worth, goal.max_work - work)
         if spent == 0:
-            leap(problem, penalty, extrapolate(history, panels))
+            leap(problem, penalty, extrapolate(history, panels), trial)
         credit -= spent
         work += spent + each_sweep
 
 
 @inlined
 def _newton_steps(
-    problem: Subproblem, penalty: RowPenalty, worth: float, max_work: float
+    problem: Subproblem, penalty: RowPenalty, trial: Trial, worth: float, max_work: float
 ) -> float:
     """If a step costs no more than it is `worth`, take steps until one meets no kink.
 
     Returns the work spent.
     """
+    by_gram, grams, correlations, coef = problem
     spent = 0.0
-    for _ in range(NEWTON_STEPS if problem.by_gram else 0):
-        face = find_face(problem.coef, penalty)
-        unknowns = list_unknowns(face, len(problem.atoms))
+    for _ in range(NEWTON_STEPS):
+        face = find_face(coef, penalty)
+        unknowns = list_unknowns(face, len(grams))
         work = newton_work(unknowns) + 3 * sweep_work(problem)
-        if work > worth and spent == 0:
-            break
+        if spent == 0:
+            work += 0.0 if by_gram else 0.035 * grams.size * coef.shape[1]
+            if work > worth:
+                break
+            if not by_gram:
+                grams = gram_matrices(problem.atoms)
+                correlations = np.empty(coef.shape)
         spent += work
-        hessian = factorise(problem.atoms, face, unknowns, penalty.lam)
+        hessian = factorise(grams, face, unknowns, penalty.lam)
         if not hessian.exists:
             break
-        step = newton_step(problem, penalty.lam, face, unknowns, hessian)
-        if leap(problem, penalty, step) != Leap.TO_A_KINK or spent > max_work:
+        if not by_gram:
+            read_correlations(problem, np.int64(0), correlations)
+        step = newton_step(Subproblem(True, grams, correlations, coef), penalty.lam, face, unknowns, hessian)
+        if leap(problem, penalty, step, trial) != Leap.TO_A_KINK or spent > max_work:
             break
     return spent

@@ -10,7 +10,7 @@ import math
 from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.compiling import kernel
 from blocknorm.solver.kernels.face import Face
-from blocknorm.solver.kernels.rounding import THRESHOLD_ERROR
+from blocknorm.solver.kernels.margins import THRESHOLD_ERROR
 
 
 @kernel

@@ -2,12 +2,13 @@
 
 import math
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels import rows
-from blocknorm.solver.kernels.compiling import kernel
+from blocknorm.solver.kernels.compiling import inlined, kernel
 from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import Subproblem, subtract_moves
 
@@ -20,33 +21,35 @@ class Leap(Enum):
     SMOOTH = 2
 
 
+class Trial(NamedTuple):
+    """Scratch space for a point that is being tried."""
+
+    coef: Array
+    moves: Array
+    change: Array  # of the state
+
+
+@inlined
+def make_trial(problem: Subproblem) -> Trial:
+    shape = problem.coef.shape
+    return Trial(np.empty(shape), np.empty(shape), np.empty(problem.state.shape))
+
+
 @kernel
-def leap(problem: Subproblem, penalty: RowPenalty, step: Array) -> Leap:
+def leap(problem: Subproblem, penalty: RowPenalty, step: Array, trial: Trial) -> Leap:
     """Try the whole step, and then shorter ones while they still reach a kink."""
-    by_gram, atoms, state, coef = problem
-    r, size = coef.shape
-    trial = np.zeros((r, size))
-    moves = np.zeros((r, size))
+    coef = problem.coef
     share = 1.0
     for attempt in range(ATTEMPTS):
         reach = math.inf
-        rise = 0.0  # of the objective
-        for k in range(size):
-            reach = min(reach, rows.advance(penalty, coef, step, k, share, trial))
+        growth = 0.0  # of the norms
+        for k in range(coef.shape[1]):
+            reach = min(reach, rows.advance(penalty, coef, step, k, share, trial.coef))
             before = rows.norm(penalty, coef, k) * (1 + 4e-16)  # forgive its rounding
-            rise += penalty.lam * (rows.norm(penalty, trial, k) - before)
-            for i in range(r):
-                moves[i, k] = trial[i, k] - coef[i, k]
+            growth += rows.norm(penalty, trial.coef, k) - before
 
-        change = np.zeros(state.shape)
-        subtract_moves(atoms, 0, moves, change)
-        for i in range(r):
-            for j in range(state.shape[1]):
-                halfway = state[i, j] + change[i, j] / 2
-                rise += halfway * (-moves[i, j] if by_gram else change[i, j])
-
-        if rise <= 0:
-            _accept(problem, trial, change)
+        if _rise_of_loss(problem, trial) + penalty.lam * growth <= 0:
+            _accept(problem, trial)
             return Leap.TO_A_KINK if reach <= share else Leap.SMOOTH
         if share <= reach * 1.001:
             break
@@ -55,11 +58,31 @@ def leap(problem: Subproblem, penalty: RowPenalty, step: Array) -> Leap:
     return Leap.REFUSED
 
 
-@kernel
-def _accept(problem: Subproblem, trial: Array, change: Array) -> None:
+@inlined
+def _rise_of_loss(problem: Subproblem, trial: Trial) -> float:
+    """This also fills in the trial's moves and their change to the state."""
+    by_gram, atoms, state, coef = problem
+    _, moves, change = trial
+    for i in range(len(coef)):
+        for k in range(coef.shape[1]):
+            moves[i, k] = trial.coef[i, k] - coef[i, k]
+        for j in range(state.shape[1]):
+            change[i, j] = 0.0
+    subtract_moves(atoms, np.int64(0), moves, change)
+
+    rise = 0.0
+    for i in range(len(coef)):
+        for j in range(state.shape[1]):
+            halfway = state[i, j] + change[i, j] / 2
+            rise += halfway * (-moves[i, j] if by_gram else change[i, j])
+    return rise
+
+
+@inlined
+def _accept(problem: Subproblem, trial: Trial) -> None:
     _, _, state, coef = problem
     for i in range(len(coef)):
         for k in range(coef.shape[1]):
-            coef[i, k] = trial[i, k]
+            coef[i, k] = trial.coef[i, k]
         for j in range(state.shape[1]):
-            state[i, j] += change[i, j]
+            state[i, j] += trial.change[i, j]

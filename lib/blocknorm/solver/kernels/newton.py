@@ -16,7 +16,7 @@ from blocknorm.solver.kernels.blas import (
     inner_products,
     whiten,
 )
-from blocknorm.solver.kernels.compiling import inlined, kernel
+from blocknorm.solver.kernels.compiling import allocating, inlined, kernel
 from blocknorm.solver.kernels.face import Face
 from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import Subproblem, subtract_moves
@@ -41,16 +41,21 @@ class Hessian(NamedTuple):
     exists: bool
 
 
-@kernel
+@inlined
 def find_face(coef: Array, penalty: RowPenalty) -> Face:
     shape = coef.shape
     face = Face(np.zeros(shape), np.zeros(shape), np.zeros(shape), np.zeros(shape))
-    for k in range(coef.shape[1]):
-        rows.describe(penalty, coef, k, face)
+    _describe_rows(coef, penalty, face)
     return face
 
 
 @kernel
+def _describe_rows(coef: Array, penalty: RowPenalty, face: Face) -> None:
+    for k in range(coef.shape[1]):
+        rows.describe(penalty, coef, k, face)
+
+
+@allocating
 def list_unknowns(face: Face, designs: int) -> Unknowns:
     r, size = face.free.shape
     free = np.empty((r, size), np.int64)
@@ -119,7 +124,7 @@ def _fill_free_block(
         block[a, a] = gram[k, k] * (1 + DAMPING) + lam * bend[k] + 1e-300
 
 
-@kernel
+@allocating
 def _left_after_elimination(
     gram: Array, free: Indices, linked: Indices, factor: Array
 ) -> Array:
@@ -140,7 +145,7 @@ def _left_after_elimination(
     return left
 
 
-@kernel
+@allocating
 def _add_to_schur(left: Array, joints: Array, linked: Indices, schur: Array) -> None:
     """Add the part of each task of one kind. `joints` has a row for each of them."""
     joint = np.zeros(len(linked))
@@ -166,7 +171,7 @@ def newton_step(
     return step
 
 
-@kernel
+@allocating
 def _downhill(problem: Subproblem, lam: float, face: Face, step: Array) -> Array:
     """The correlations after a step, less λ times the norm's gradient before it."""
     downhill = np.empty(step.shape)
@@ -176,11 +181,11 @@ def _downhill(problem: Subproblem, lam: float, face: Face, step: Array) -> Array
             downhill[i, k] = problem.state[i, k] - lam * face.slope[i, k]
             is_step |= step[i, k] != 0
     if is_step:
-        subtract_moves(problem.atoms, 0, step, downhill)
+        subtract_moves(problem.atoms, np.int64(0), step, downhill)
     return downhill
 
 
-@kernel
+@allocating
 def _add_free_moves(
     downhill: Array, unknowns: Unknowns, hessian: Hessian, step: Array
 ) -> None:
@@ -194,7 +199,7 @@ def _add_free_moves(
             step[i, unknowns.free[i, a]] += moves[a]
 
 
-@kernel
+@allocating
 def _joint_moves(
     downhill: Array, joint: Array, linked: Indices, factor: Array
 ) -> Array:

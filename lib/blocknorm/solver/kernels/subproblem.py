@@ -6,7 +6,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array, Indices
 from blocknorm.solver.kernels.blas import inner_products, subtract_product
-from blocknorm.solver.kernels.compiling import kernel
+from blocknorm.solver.kernels.compiling import allocating, kernel
 
 
 class Subproblem(NamedTuple):
@@ -48,7 +48,16 @@ def read_correlations(problem: Subproblem, first: int, out: Array) -> None:
         inner_products(state[tasks], atoms[design][first:stop], out[tasks])
 
 
-@kernel
+@allocating
+def gram_matrices(columns: Array) -> Array:
+    designs, size, _ = columns.shape
+    grams = np.empty((designs, size, size))
+    for design in range(designs):
+        inner_products(columns[design], columns[design], grams[design])
+    return grams
+
+
+@allocating
 def take_columns(matrix: Array, columns: Indices) -> Array:
     """matrix[:, columns]."""
     taken = np.empty((len(matrix), len(columns)))
@@ -58,7 +67,7 @@ def take_columns(matrix: Array, columns: Indices) -> Array:
     return taken
 
 
-@kernel
+@allocating
 def restrict(whole: Subproblem, rows: Indices) -> Subproblem:
     """A compact copy of the problem on some rows. All others must be zero."""
     by_gram, atoms, state, coef = whole

@@ -12,8 +12,8 @@ import numpy as np
 from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels import rows
 from blocknorm.solver.kernels.blas import inner_products
-from blocknorm.solver.kernels.compiling import kernel
-from blocknorm.solver.kernels.rounding import CORRELATION_ERROR, THRESHOLD_ERROR
+from blocknorm.solver.kernels.compiling import allocating, kernel
+from blocknorm.solver.kernels.margins import CORRELATION_ERROR, THRESHOLD_ERROR
 from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import (
     Subproblem,
@@ -35,7 +35,7 @@ class Panels(NamedTuple):
     moves: Array
 
 
-@kernel
+@allocating
 def lay_out_panels(problem: Subproblem) -> Panels:
     by_gram, atoms, _, coef = problem
     r, size = coef.shape

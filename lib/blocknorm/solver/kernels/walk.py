@@ -9,10 +9,10 @@ import numpy as np
 from blocknorm.core.arguments import Array, Indices
 from blocknorm.solver.kernels import rows
 from blocknorm.solver.kernels.anderson import remember
-from blocknorm.solver.kernels.compiling import entry, inlined, kernel
+from blocknorm.solver.kernels.compiling import allocating, entry, inlined, kernel
 from blocknorm.solver.kernels.descent import Goal, Outcome, descend
-from blocknorm.solver.kernels.leaps import leap
-from blocknorm.solver.kernels.rounding import THRESHOLD_ERROR, WHISKER
+from blocknorm.solver.kernels.leaps import leap, make_trial
+from blocknorm.solver.kernels.margins import NEAR, THRESHOLD_ERROR, WHISKER
 from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import (
     Subproblem,
@@ -22,7 +22,6 @@ from blocknorm.solver.kernels.subproblem import (
     take_columns,
 )
 
-NEAR = 0.9  # a zero row is in play if its dual norm is above this share of λ
 MOSTLY = 0.85  # with this share of the rows in play, a copy would not pay
 
 
@@ -36,23 +35,23 @@ def walk(
     goal: Goal,
     coefs: Array,
     worst_rows: Array,
-) -> tuple[int, int, float]:
+) -> tuple[int, int, float, float]:
     """Solve at each λ, and fill in `coefs` and `worst_rows`.
 
     Each `group` of consecutive tasks is a problem of its own, and goes at its own pace.
     `penalty.lam` is where `whole` was last solved, and `trend` is dB/dλ there. The walk
-    ends early once a λ misses `goal.tol`, or the work passes `goal.patience`.
+    ends early once a λ misses `goal.tol`, or the work passes `goal.max_work`.
 
-    Returns how many λs it reached, and the sweeps and work at the last.
+    Returns how many λs it reached, and the sweeps, work and credit at the last.
     """
     r = len(whole.coef)
     previous = penalty.lam
     reached = sweeps = 0
-    work = total_work = 0.0
+    work = credit = total_work = 0.0
     for lam in lams:
         at_lam = RowPenalty(lam, penalty.is_euclidean, penalty.depth)
         remember(whole.coef, coefs, reached)
-        worst = work = 0.0
+        worst = work = credit = 0.0
         sweeps = 0
         for first in range(0, r, group):
             tasks = _some_tasks(whole, first, group)
@@ -61,6 +60,7 @@ def walk(
             worst = max(worst, outcome.worst_row)
             sweeps = max(sweeps, outcome.sweeps)
             work += outcome.work
+            credit += outcome.credit
 
         if lam != previous:
             _update_trend(coefs[reached], whole.coef, lam - previous, trend)
@@ -69,9 +69,9 @@ def walk(
         previous = lam
         reached += 1
         total_work += work
-        if not worst <= goal.tol or total_work > goal.patience:
+        if not worst <= goal.tol or total_work > goal.max_work:
             break
-    return reached, sweeps, work
+    return reached, sweeps, work, credit
 
 
 @inlined
@@ -80,48 +80,54 @@ def _settle(
 ) -> Outcome:
     """Descend on the rows in play, until no other row of the set would come in."""
     size = whole.coef.shape[1]
+    correlations = np.empty(whole.coef.shape)
     in_play = np.empty(size, np.int64)
-    count, _ = _find_rows_in_play(whole, penalty, in_play[:0], in_play)
+    read_correlations(whole, np.int64(0), correlations)
+    count, _ = _find_rows_in_play(whole.coef, correlations, penalty, in_play[:0], in_play)
     sweeps = 0
     work = 0.0
+    credit = goal.credit
     while count:
         chosen = in_play[:count]
         part = restrict(whole, chosen) if count < size else whole
         if work == 0:
-            leap(part, penalty, take_columns(guess, chosen))
-        outcome = descend(part, penalty, _what_is_left(goal, sweeps, work))
+            leap(part, penalty, take_columns(guess, chosen), make_trial(part))
+        outcome = descend(part, penalty, _what_is_left(goal, sweeps, work, credit))
+        credit = outcome.credit
         sweeps += outcome.sweeps
         work += outcome.work + 0.5 * part.atoms.size
         if count == size:
-            return Outcome(outcome.worst_row, sweeps, work)
+            return Outcome(outcome.worst_row, sweeps, work, credit)
 
         absorb(whole, chosen, part.coef)
         in_play = np.empty(size, np.int64)
-        count, outside = _find_rows_in_play(whole, penalty, chosen, in_play)
+        read_correlations(whole, np.int64(0), correlations)
+        count, outside = _find_rows_in_play(whole.coef, correlations, penalty, chosen, in_play)
         is_spent = sweeps >= goal.max_sweeps or work > goal.max_work
-        if not outside > WHISKER * goal.tol or is_spent:
-            return Outcome(max(outcome.worst_row, outside), sweeps, work)
-    return Outcome(0.0, sweeps, work)
+        allowed = WHISKER * goal.tol
+        if work > goal.patience and goal.rough_tol > goal.tol:
+            allowed = goal.rough_tol
+        if not outside > allowed or is_spent:
+            return Outcome(max(outcome.worst_row, outside), sweeps, work, credit)
+    return Outcome(0.0, sweeps, work, credit)
 
 
 @kernel
 def _find_rows_in_play(
-    whole: Subproblem, penalty: RowPenalty, solved: Indices, in_play: Indices
+    coef: Array, correlations: Array, penalty: RowPenalty, solved: Indices, in_play: Indices
 ) -> tuple[int, float]:
     """List the rows that are in use or near it, among them any that were just solved.
 
     Returns their number, and how far the worst of the rows not solved is past λ.
     """
-    r, size = whole.coef.shape
-    correlations = np.empty((r, size))
-    read_correlations(whole, 0, correlations)
+    r, size = coef.shape
     count = passed = 0
     outside = 0.0
     for k in range(size):
         score = rows.dual_norm(penalty, correlations, k) / penalty.lam
         is_wanted = score > NEAR
         for i in range(r):
-            is_wanted |= whole.coef[i, k] != 0
+            is_wanted |= coef[i, k] != 0
         if passed < len(solved) and solved[passed] == k:
             passed += 1
             is_wanted = True
@@ -137,7 +143,7 @@ def _find_rows_in_play(
     return count, outside
 
 
-@kernel
+@allocating
 def _some_tasks(whole: Subproblem, first: int, count: int) -> Subproblem:
     """A view of the problem of consecutive tasks."""
     by_gram, atoms, state, coef = whole
@@ -155,18 +161,18 @@ def _share_of(goal: Goal, share: float) -> Goal:
 
 
 @kernel
-def _what_is_left(goal: Goal, sweeps: int, work: float) -> Goal:
+def _what_is_left(goal: Goal, sweeps: int, work: float, credit: float) -> Goal:
     return Goal(
         goal.tol,
         goal.rough_tol,
         goal.patience - work,
         goal.max_work - work,
         goal.max_sweeps - sweeps,
-        goal.credit + work,
+        credit,
     )
 
 
-@kernel
+@allocating
 def _scaled(matrix: Array, factor: float) -> Array:
     scaled = np.empty(matrix.shape)
     for i in range(len(matrix)):
