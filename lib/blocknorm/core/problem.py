@@ -45,6 +45,11 @@ class Problem(NamedTuple):
         responses = self.responses[task : task + 1, : len(X)]
         return Problem({name: X}, responses, self.p, r=1)
 
+    def correlations(self, coef: Array) -> Array:
+        """Xᵀ(y − XB)/n for a (p, r) matrix B, in the same shape."""
+        pairs = zip(self.tasks(), coef.T, strict=True)
+        return np.column_stack([(y - X @ b) @ X / len(y) for (X, y), b in pairs])
+
     def require_finite(self) -> None:
         """Name the first NaN or inf. This costs a pass over X."""
         for name, X in self.designs.items():

@@ -14,11 +14,12 @@ from sklearn.utils.validation import (
 )
 
 from blocknorm.core.arguments import Array, Mask, require_choice
-from blocknorm.core.penalties import PenaltyLike
+from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.printing import some
 from blocknorm.estimators.reduction import Reduction
-from blocknorm.estimators.sample import Rows, Sample, read_labels, read_weights
-from blocknorm.solver.program import solve
+from blocknorm.estimators.sample import Rows, Sample, read_labels, read_sample_weights
+from blocknorm.solver.driver import read_stopping, solve_each
+from blocknorm.solver.row_weights import read_row_weights
 
 TaskWeight: TypeAlias = Literal["rows", "equal"]
 
@@ -96,10 +97,10 @@ class BlockRegressor(_Regressor):
         return Sample(
             X=design,
             y=responses.reshape(n, -1),
-            weights=read_weights("sample_weight", sample_weight, n),
+            weights=read_sample_weights(sample_weight, n),
             task=positions,
             labels=None if self.tasks_ is None else self.tasks_.tolist(),
-            penalty_weights=read_weights("penalty_weights", self.penalty_weights, p),
+            penalty_weights=read_row_weights(self.penalty_weights, p),
             intercept=bool(self.fit_intercept),
             equal_tasks=self.task_weight == "equal",
         )
@@ -107,21 +108,20 @@ class BlockRegressor(_Regressor):
     def _solve(
         self, reduction: Reduction, alpha: float, start: Array | None = None
     ) -> Self:
-        fit = solve(
-            reduction.X,
-            reduction.y,
-            alpha,
-            self.penalty,
-            self.tol,
-            start=start,
-            max_sweeps=self.max_sweeps,
+        problem = reduction.problem
+        coefs, certificates, _ = solve_each(
+            problem,
+            read_penalty(self.penalty, problem.r),
+            np.array([alpha]),
+            read_stopping(self.tol, self.max_sweeps),
+            reduction.reduce(start),
         )
-        restored = reduction.restore(fit.coef[None])
-        self.coef_ = np.zeros((reduction.r, reduction.p))
+        restored = reduction.models(coefs)
+        self.coef_ = np.zeros((problem.r, problem.p))
         self.coef_[:, restored.features] = restored.slopes[:, 0]
         self.intercept_ = restored.intercepts[:, 0]
         self.support_ = np.asarray(self.coef_.any(axis=0))
-        self.dual_gap_ = fit.duality_gap
+        self.dual_gap_ = certificates[0].gap
         if self._y_is_flat and self.tasks_ is None:  # shaped as in scikit-learn's Lasso
             self.coef_ = self.coef_[0]
             self.intercept_ = self.intercept_[0]
@@ -192,7 +192,7 @@ class BlockRegressor(_Regressor):
         1.0
         """
         predictions = self.predict(X, task)
-        weights = read_weights("sample_weight", sample_weight, len(predictions))
+        weights = read_sample_weights(sample_weight, len(predictions))
         if task is not None and self.task_weight == "equal":
             positions = self._task_positions(task, len(weights))
             task_totals = np.bincount(positions, weights)[positions]

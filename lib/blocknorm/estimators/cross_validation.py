@@ -1,33 +1,25 @@
 """Choosing λ by cross-validation."""
 
-from typing import Literal, NamedTuple, Self, TypeAlias
+import math
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel
 from numpy.typing import ArrayLike
 from sklearn.model_selection import GroupKFold
 
 from blocknorm.core.arguments import Array, number, real_array, require_choice, whole
-from blocknorm.core.penalties import PenaltyLike, read_penalty
-from blocknorm.core.problem import read_problem
-from blocknorm.core.progress import Progress, track
+from blocknorm.core.penalties import Penalty, PenaltyLike, read_penalty
+from blocknorm.core.progress import track
 from blocknorm.estimators.base import BlockRegressor, TaskWeight
 from blocknorm.estimators.folds import Fold, Splits, split_within_tasks
-from blocknorm.estimators.reduction import Reduction, Restored
-from blocknorm.estimators.sample import Rows, Sample
-from blocknorm.solver.driver import MAX_SWEEPS, read_stopping, solve_each
-from blocknorm.solver.program import lambda_max
+from blocknorm.estimators.held_out import Curve
+from blocknorm.estimators.reduction import Reduction
+from blocknorm.estimators.sample import Sample
+from blocknorm.estimators.search import USUAL_COUNT, USUAL_EPS, search
+from blocknorm.solver.driver import MAX_SWEEPS, find_lambda_max, read_stopping
 
 Rule: TypeAlias = Literal["min", "1se"]
-
-USUAL_EPS = 1e-3
-
-
-class _HeldOut(NamedTuple):
-    """One fold's test rows, with a row for each design."""
-
-    squares: Array  # the weighted sum of squared errors, at each alpha
-    weights: Array  # the weight behind it
 
 
 class BlockLassoCV(BlockRegressor):
@@ -37,9 +29,11 @@ class BlockLassoCV(BlockRegressor):
     ----------
     alphas
         A list, or the length of a geometric grid from λ_max down to `eps`·λ_max.
+        Either is searched whole. The default is 100, and may end early: once the
+        held-out error has stopped falling, and the fits are learning noise.
     eps
-        The default is 1e-3. It goes down to 1e-7 if every task has more rows than
-        features, and the columns differ much in scale.
+        Where the grid ends. The default is 1e-3, but the search then goes on, at the
+        same spacing and down to 1e-7 at most, if the error is lower there.
     cv
         A number of folds, any scikit-learn splitter, or a list of (train, test) rows.
     rule
@@ -55,7 +49,7 @@ class BlockLassoCV(BlockRegressor):
     Attributes
     ----------
     alpha_, alphas_
-        The chosen alpha, and the grid. The other attributes are `BlockLasso`'s.
+        The chosen alpha, and those searched. Other attributes are `BlockLasso`'s.
     mse_path_
         The held-out errors, of shape (alphas, folds).
 
@@ -79,7 +73,7 @@ class BlockLassoCV(BlockRegressor):
         self,
         penalty: PenaltyLike = "linf",
         *,
-        alphas: ArrayLike = 100,
+        alphas: ArrayLike | None = None,
         eps: float | None = None,
         cv: Splits = 5,
         rule: Rule = "min",
@@ -160,8 +154,8 @@ class BlockLassoCV(BlockRegressor):
     def _search(self, sample: Sample, groups: ArrayLike | None) -> None:
         require_choice("rule", self.rule, ("min", "1se"))
         folds = self._folds(sample, groups)
-        # The reduction is not kept, so that no fold holds a second copy of X.
-        alphas = self._grid(Reduction(sample))
+        penalty = read_penalty(self.penalty, sample.r)
+        alphas = self._grid(sample, penalty)
         fewest = 2 if self.rule == "1se" else 1
         if len(folds) < fewest:
             raise ValueError(
@@ -169,14 +163,24 @@ class BlockLassoCV(BlockRegressor):
                 f"too few for rule={self.rule!r}"
             )
 
-        solves = len(folds) * len(alphas) * sample.r
-        with track("cross-validation", solves, self.progress) as bar:
-            held_out = Parallel(self.n_jobs, require="sharedmem")(
-                delayed(self._run_fold)(sample, alphas, fold, bar) for fold in folds
-            )
-        self.alphas_ = alphas
-        self.mse_path_ = _mean_squared_errors(held_out, sample.equal_tasks)
-        self.alpha_ = float(alphas[_best_index(self.mse_path_, self.rule)])
+        has_an_end = self.eps is not None or _is_list(self.alphas)
+        may_end_early = self.alphas is None and not has_an_end and sample.is_wide
+        stopping = read_stopping(self.tol, self.max_sweeps)
+        if may_end_early:  # half the digits are plenty for ranking alphas
+            stopping = stopping._replace(tol=math.sqrt(stopping.tol))
+
+        solves = len(folds) * len(alphas) * sample.r if has_an_end else None
+        with (
+            track("cross-validation", solves, self.progress) as bar,
+            Parallel(self.n_jobs, require="sharedmem") as parallel,
+        ):
+            curve = Curve(sample, folds, penalty, stopping, parallel, bar)
+            if has_an_end:
+                curve.extend(alphas)
+            kept = len(alphas) if has_an_end else search(curve, alphas, may_end_early)
+        self.alphas_ = curve.alphas[:kept]
+        self.mse_path_ = curve.errors[:kept]
+        self.alpha_ = float(self.alphas_[_best_index(self.mse_path_, self.rule)])
 
     def _folds(self, sample: Sample, groups: ArrayLike | None) -> list[Fold]:
         """The folds that have some weight to score."""
@@ -187,8 +191,8 @@ class BlockLassoCV(BlockRegressor):
         folds = split_within_tasks(cv, sample.X, y, sample.task, sample.labels, groups)
         return [fold for fold in folds if sample.weights[fold.test].any()]
 
-    def _grid(self, reduction: Reduction) -> Array:
-        if np.ndim(self.alphas):
+    def _grid(self, sample: Sample, penalty: Penalty) -> Array:
+        if _is_list(self.alphas):
             alphas = real_array("alphas", self.alphas)
             is_positive = np.isfinite(alphas) & (alphas > 0)
             if alphas.ndim > 1 or not alphas.size or not is_positive.all():
@@ -197,65 +201,14 @@ class BlockLassoCV(BlockRegressor):
                 )
             return np.sort(alphas)[::-1]
 
-        if self.eps is None:
-            eps = _default_eps(reduction.designs)
-        else:
-            eps = number("eps", self.eps, high=1)
-        largest = lambda_max(reduction.X, reduction.y, self.penalty) or 1.0
-        return largest * np.geomspace(1, eps, whole("alphas", self.alphas))
-
-    def _run_fold(
-        self, sample: Sample, alphas: Array, fold: Fold, bar: Progress
-    ) -> _HeldOut:
-        reduction = Reduction(sample, fold.train)
-        solutions = solve_each(
-            read_problem(reduction.X, reduction.y),
-            read_penalty(self.penalty, reduction.r),
-            alphas,
-            read_stopping(self.tol, self.max_sweeps),
-            progress=bar,
-        )
-        return _score(sample, fold.test, reduction.restore(solutions.coefs))
+        count = USUAL_COUNT if self.alphas is None else whole("alphas", self.alphas)
+        eps = USUAL_EPS if self.eps is None else number("eps", self.eps, high=1)
+        largest = find_lambda_max(Reduction(sample).problem, penalty) or 1.0
+        return largest * np.geomspace(1, eps, count)
 
 
-def _default_eps(designs: list[Array]) -> float:
-    """Columns in small units enter late, so on tall designs the grid goes further."""
-    if any(len(X) <= X.shape[1] for X in designs):
-        return USUAL_EPS
-    lengths = np.sqrt(sum(np.einsum("jk,jk->k", X, X) for X in designs))
-    if not lengths.any():
-        return USUAL_EPS
-    shortest = lengths[lengths > 0].min() / lengths.max()
-    return USUAL_EPS * float(np.clip(10 * shortest, 1e-4, 1))
-
-
-def _score(sample: Sample, test: Rows, models: Restored) -> _HeldOut:
-    groups = sample.by_task(test)
-    responses = sample.y.shape[1]
-    squares = np.zeros((len(groups), models.intercepts.shape[1]))
-    for design, rows in enumerate(groups):
-        features = sample.X[np.ix_(rows, models.features)].T
-        for column in range(responses):
-            task = design + column  # there is one design, or one response
-            misses = models.slopes[task] @ features
-            misses += models.intercepts[task, :, None] - sample.y[rows, column]
-            np.square(misses, out=misses)
-            squares[design] += misses @ sample.weights[rows] / responses
-    weights = np.array([sample.weights[rows].sum() for rows in groups])
-    return _HeldOut(squares, weights)
-
-
-def _mean_squared_errors(folds: list[_HeldOut], equal_tasks: bool) -> Array:
-    """The error at each alpha in each fold."""
-    squares = np.array([fold.squares for fold in folds])
-    weights = np.array([fold.weights for fold in folds])
-    if equal_tasks:  # a task that some folds lack counts for more in the others
-        presence = (weights > 0).mean(axis=0)
-        weights = weights * presence * np.count_nonzero(presence)
-    else:
-        weights = weights.sum(axis=1, keepdims=True)
-    shares = squares / np.where(weights > 0, weights, 1)[:, :, None]
-    return np.asarray(shares.sum(axis=1).T)
+def _is_list(alphas: ArrayLike | None) -> bool:
+    return alphas is not None and np.ndim(alphas) > 0
 
 
 def _best_index(errors: Array, rule: Rule) -> int:

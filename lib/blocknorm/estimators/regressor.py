@@ -19,15 +19,13 @@ class BlockLasso(BlockRegressor):
     ----------
     alpha
         The paper's λ.
-    penalty, tol, max_sweeps
+    penalty, penalty_weights, tol, max_sweeps
         As in `solve`.
     fit_intercept
         Whether each task has an unpenalised intercept.
     task_weight
         With "rows", every row counts alike. With "equal", every task does, as in
         `solve`.
-    penalty_weights
-        A factor on each feature's penalty. Zero leaves it unpenalised.
     warm_start
         Whether to start from the last fit, if its shape still suits.
 
@@ -103,10 +101,9 @@ class BlockLasso(BlockRegressor):
         return self._solve(reduction, alpha, self._start(reduction))
 
     def _start(self, reduction: Reduction) -> Array | None:
-        """The last fit in the solver's units, if it is wanted and still suits."""
+        """The last fit, if it is wanted and still suits."""
         if not (self.warm_start and hasattr(self, "coef_")):
             return None
         previous = np.atleast_2d(self.coef_).T
-        if previous.shape != (reduction.p, reduction.r):
-            return None
-        return previous * reduction.penalty_weights[:, None]
+        problem = reduction.problem
+        return previous if previous.shape == (problem.p, problem.r) else None

@@ -20,7 +20,7 @@ class Sample:
     weights: Array
     task: Rows  # positions in `labels`
     labels: list[Any] | None  # None for a shared design
-    penalty_weights: Array
+    penalty_weights: Array | None
     intercept: bool
     equal_tasks: bool
 
@@ -28,6 +28,11 @@ class Sample:
     def r(self) -> int:
         """The number of tasks."""
         return self.y.shape[1] if self.labels is None else len(self.labels)
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether some task has fewer than two rows for each feature."""
+        return bool(np.bincount(self.task).min() < 2 * self.X.shape[1])
 
     def by_task(self, rows: Rows) -> list[Rows]:
         """Those of `rows` that carry weight, for each design."""
@@ -41,15 +46,17 @@ class Sample:
         return "the data" if self.labels is None else f"task {self.labels[index]!r}"
 
 
-def read_weights(name: str, value: ArrayLike | None, count: int) -> Array:
+def read_sample_weights(value: ArrayLike | None, count: int) -> Array:
     """`count` weights, none negative. The default is all 1."""
     if value is None:
         return np.ones(count)
-    weights = real_array(name, np.asarray(value))
+    weights = real_array("sample_weight", np.asarray(value))
     if weights.shape != (count,):
-        raise ValueError(f"{name} must have shape {(count,)}, got {weights.shape}")
+        raise ValueError(
+            f"sample_weight must have shape {(count,)}, got {weights.shape}"
+        )
     if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise ValueError(f"{name} must be finite and not negative")
+        raise ValueError("sample_weight must be finite and not negative")
     return weights
 
 

@@ -74,7 +74,9 @@ def by_sweeps(
         coefs,
         worst_rows,
     )
-    return Descended(coefs[:reached], worst_rows[:reached].tolist(), sweeps, work, credit)
+    return Descended(
+        coefs[:reached], worst_rows[:reached].tolist(), sweeps, work, credit
+    )
 
 
 def _by_gradient_steps(
@@ -136,4 +138,4 @@ def gradient_step_work(problem: Subproblem) -> float:
     r, size = problem.coef.shape
     products = 1 if problem.by_gram else 2
     matrices = products * (0.15 * len(problem.atoms) + 0.025 * r)
-    return 1e5 + size * (300 * r + matrices * problem.atoms.shape[2])
+    return float(1e5 + size * (300 * r + matrices * problem.atoms.shape[2]))

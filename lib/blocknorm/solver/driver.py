@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from blocknorm.solver.certificates import Certificate, join
 from blocknorm.solver.effort import Stopping
 from blocknorm.solver.outer_loop import Crowded, OuterLoop
 from blocknorm.solver.results import ConvergenceWarning
-from blocknorm.solver.working_sets import NotFinite, Pool
+from blocknorm.solver.working_sets import FEW_ROWS, NotFinite, Pool, gram_limit
 
 MAX_SWEEPS = 100_000
 
@@ -55,13 +56,14 @@ def solve_each(
     start: Array | None = None,
     progress: Progress | None = None,
 ) -> Solutions:
-    """Solve at each λ in turn, and warn of any that misses the tolerance.
+    """Solve at each of some falling λs, and warn of any that misses the tolerance.
 
     `start` is a guess at the first solution. `progress` advances by r for each λ.
     """
     job = _Job(problem, penalty, lams, stopping, start, progress or Progress())
     coefs = np.zeros((len(lams), problem.p, problem.r))
-    solver = _solve_lassos if type(penalty) is L1 else _solve_together
+    is_lassos = type(penalty) is L1 and problem.r > 1
+    solver = _solve_lassos if is_lassos else _solve_together
     try:
         with np.errstate(all="ignore"):
             solutions = solver(job, coefs)
@@ -90,34 +92,39 @@ def _not_finite(problem: Problem) -> ValueError:
 
 
 def _solve_together(job: _Job, coefs: Array, max_rows: float = math.inf) -> Solutions:
+    """Fill in `coefs`. It stops short of a λ that needs more than `max_rows` rows."""
     problem, penalty, lams, stopping, start, progress = job
-    certificates = []
     loop = OuterLoop(problem, penalty, lams, stopping, progress, max_rows)
-    for index, solution in enumerate(loop.run(start)):
-        coefs[index, solution.rows] = solution.coef.T
-        certificates.append(solution.certificate)
-        progress.advance(problem.r)
-    return Solutions(coefs, certificates, solution.correlations)
+    certificates = []
+    correlations = np.empty(0)
+    with suppress(Crowded):
+        for index, solution in enumerate(loop.run(start)):
+            coefs[index, solution.rows] = solution.coef.T
+            certificates.append(solution.certificate)
+            correlations = solution.correlations
+            progress.advance(problem.r)
+    return Solutions(coefs, certificates, correlations)
 
 
 def _solve_lassos(job: _Job, coefs: Array) -> Solutions:
-    problem = job.problem
-    r, n = problem.responses.shape
-    if r == 1:
-        return _solve_together(job, coefs)
-    try:
-        limit = max(1.6 * n, 320) if len(problem.designs) == 1 else 300
-        return _solve_together(job, coefs, limit)
-    except Crowded:
-        coefs[:] = 0
+    """Lassos share each pass over X while they use few rows, and then go apart."""
+    r, n = job.problem.responses.shape
+    is_shared = len(job.problem.designs) == 1
+    together = _solve_together(job, coefs, gram_limit(n) if is_shared else FEW_ROWS)
+    solved = len(together.certificates)
+    if solved == len(job.lams):
+        return together
+
+    if solved:
+        job = job._replace(lams=job.lams[solved:], start=coefs[solved - 1])
     tasks = [
-        _solve_together(job.lasso(task), coefs[..., task : task + 1])
+        _solve_together(job.lasso(task), coefs[solved:, :, task : task + 1])
         for task in range(r)
     ]
     certificates_by_lam = zip(*(task.certificates for task in tasks), strict=True)
     return Solutions(
         coefs,
-        certificates=[join(parts) for parts in certificates_by_lam],
+        certificates=together.certificates + list(map(join, certificates_by_lam)),
         correlations=np.concatenate([task.correlations for task in tasks]),
     )
 

@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from blocknorm.core.arguments import Array, Indices
 from blocknorm.core.penalties import Penalty
 from blocknorm.core.problem import Problem
@@ -90,7 +92,7 @@ class OuterLoop:
             return 0.0
         ahead = latest.lams[0] / self.lams[0]
         promise = latest.scores.max(axis=0) * ahead
-        (in_use,) = pool.coef.any(axis=0).nonzero()
+        in_use = np.flatnonzero(pool.coef.any(axis=0))
         wanted = choose_rows(promise, pool.rows[in_use], is_last=len(self.lams) == 1)
         if len(wanted) > self.max_rows:
             raise Crowded
@@ -131,7 +133,8 @@ class OuterLoop:
         solutions = []
         for index, certificate in enumerate(certificates):
             if not certificate.is_final(self.stopping.tol):
-                self._charge(certificate, descended, is_last=index + 1 == len(checked.lams))
+                is_last = index + 1 == len(certificates)
+                self._charge(certificate, descended, is_last)
                 if not self.effort.is_spent:
                     break
             coef = checked.coefs[index]

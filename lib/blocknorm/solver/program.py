@@ -14,6 +14,7 @@ from blocknorm.solver.driver import (
     solve_each,
 )
 from blocknorm.solver.results import Fit, Path
+from blocknorm.solver.row_weights import Reweighted, read_row_weights
 
 
 def solve(
@@ -23,6 +24,7 @@ def solve(
     penalty: PenaltyLike = "linf",
     tol: float = 1e-8,
     *,
+    penalty_weights: ArrayLike | None = None,
     start: ArrayLike | None = None,
     max_sweeps: int = MAX_SWEEPS,
 ) -> Fit:
@@ -36,10 +38,14 @@ def solve(
     lam
         The weight λ of the penalty.
     penalty
-        The row norm: "linf", "l1", "l2", "dirty" or `Dirty(ratio)`.
+        The row norm: "linf", "l1", "l2", "dirty", `Dirty(ratio)`, `Lq(q)` or your
+        own `Penalty`.
     tol
         The solve stops when the relative duality gap is at most `tol`, and every
         row is within `tol`·λ of optimal.
+    penalty_weights
+        A factor wₖ on each row's norm. 0 leaves the row unpenalised, and inf keeps
+        it at zero.
     start
         A (p, r) guess at B.
     max_sweeps
@@ -58,14 +64,19 @@ def solve(
     stopping = read_stopping(tol, max_sweeps)
     if start is not None:
         start = read_coefficients("start", start, problem.p, problem.r)
+    weights = read_row_weights(penalty_weights, problem.p)
 
-    solutions = solve_each(problem, norm, np.array([lam]), stopping, start)
+    plain = Reweighted(problem, weights)
+    lams = np.array([lam])
+    solutions = solve_each(plain.problem, norm, lams, stopping, plain.reduce(start))
+    coef = plain.restore(solutions.coefs)[0]
+    correlations = solutions.correlations.T
+    if weights is not None:
+        correlations = problem.correlations(coef)
     certificate = solutions.certificates[0]
-    dual = solutions.correlations.T
-    dual /= lam
     return Fit(
-        coef=solutions.coefs[0],
-        dual=dual,
+        coef=coef,
+        dual=correlations / lam,
         objective=certificate.objective,
         duality_gap=certificate.gap,
         converged=certificate.meets(stopping.tol),
@@ -74,12 +85,18 @@ def solve(
     )
 
 
-def lambda_max(X: Data, y: Data, penalty: PenaltyLike = "linf") -> float:
-    """The least λ at which B = 0 is the solution.
+def lambda_max(
+    X: Data,
+    y: Data,
+    penalty: PenaltyLike = "linf",
+    *,
+    penalty_weights: ArrayLike | None = None,
+) -> float:
+    """The least λ at which every penalised row of the solution is zero.
 
     Parameters
     ----------
-    X, y, penalty
+    X, y, penalty, penalty_weights
         As in `solve`.
 
     Examples
@@ -89,7 +106,8 @@ def lambda_max(X: Data, y: Data, penalty: PenaltyLike = "linf") -> float:
     [4.0, 5.0, 7.0]
     """
     problem = read_problem(X, y)
-    return find_lambda_max(problem, read_penalty(penalty, problem.r))
+    plain = Reweighted(problem, read_row_weights(penalty_weights, problem.p))
+    return find_lambda_max(plain.problem, read_penalty(penalty, problem.r))
 
 
 def path(
@@ -99,17 +117,19 @@ def path(
     penalty: PenaltyLike = "linf",
     tol: float = 1e-8,
     *,
+    penalty_weights: ArrayLike | None = None,
     max_sweeps: int = MAX_SWEEPS,
     progress: bool = True,
 ) -> Path:
-    """Solve at many values of λ, starting each from the solution before.
+    """Solve at many values of λ, starting each from the solution at the next larger.
 
     Parameters
     ----------
-    X, y, penalty, tol, max_sweeps
+    X, y, penalty, tol, penalty_weights, max_sweeps
         As in `solve`.
     lams
-        The values of λ. The default is 100 of them, from λ_max down to λ_max/100.
+        The values of λ, in any order. The default is 100 of them, from λ_max down to
+        λ_max/100.
     progress
         Whether to show a bar while slow work runs.
 
@@ -123,15 +143,21 @@ def path(
     problem = read_problem(X, y)
     norm = read_penalty(penalty, problem.r)
     stopping = read_stopping(tol, max_sweeps)
+    plain = Reweighted(problem, read_row_weights(penalty_weights, problem.p))
     if lams is None:
-        largest = find_lambda_max(problem, norm) or 1.0  # λ_max is 0 when y is
+        largest = find_lambda_max(plain.problem, norm) or 1.0  # λ_max is 0 when y is
         lams = largest * np.geomspace(1, 0.01, 100)
     lams = _read_lams(lams)
+    negated, positions = np.unique(-lams, return_inverse=True)
+    falling = -negated
 
-    with track("path", len(lams) * problem.r, progress) as bar:
-        solutions = solve_each(problem, norm, lams, stopping, progress=bar)
+    with track("path", len(falling) * problem.r, progress) as bar:
+        solutions = solve_each(plain.problem, norm, falling, stopping, progress=bar)
+    coefs = plain.restore(solutions.coefs)
+    if not np.array_equal(lams, falling):  # the copy is large, so it is often spared
+        coefs = coefs[positions]
     gaps = np.array([certificate.gap for certificate in solutions.certificates])
-    return Path(lams, solutions.coefs, gaps, norm)
+    return Path(lams, coefs, gaps[positions], norm)
 
 
 def _read_lams(lams: ArrayLike) -> Array:

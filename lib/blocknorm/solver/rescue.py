@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.arguments import Array
+from blocknorm.core.arguments import Array, Indices
 from blocknorm.solver.kernels.descent import Outcome
 from blocknorm.solver.kernels.subproblem import Subproblem
 from blocknorm.solver.newton_systems import Jacobian, solve_newton_system, system_work
@@ -135,7 +135,7 @@ class _Rounds:
         self.work += _newton_step_work(columns.shape, len(point.coef), directions)
         return solve_newton_system(columns, jacobian, -point.miss)
 
-    def _jacobian(self, point: _Point, in_use: np.ndarray) -> Jacobian:
+    def _jacobian(self, point: _Point, in_use: Indices) -> Jacobian:
         """Differentiate the prox on the rows in use, by central differences."""
         problem = self.problem
         r = len(point.coef)

@@ -118,7 +118,7 @@ class Path:
     Attributes
     ----------
     lams
-        The values of λ, in the order in which they were solved.
+        The values of λ, in the order in which they were given.
     coefs
         B at each, of shape (len(lams), p, r).
     duality_gaps
@@ -160,9 +160,11 @@ class Path:
     def __repr__(self) -> str:
         count, p, r = self.coefs.shape
         rows_in_use = np.any(self.coefs, axis=2).sum(axis=1)
+        highest, lowest = self.lams.argmax(), self.lams.argmin()
         return summary(
             f"Path of {self.penalty}, with p = {p} and r = {r}",
-            f"{count} values of lam, from {self.lams[0]:.4g} to {self.lams[-1]:.4g}",
-            f"rows in use: from {rows_in_use[0]} to {rows_in_use[-1]}",
+            f"{count} values of lam, from {self.lams[highest]:.4g} "
+            f"to {self.lams[lowest]:.4g}",
+            f"rows in use: from {rows_in_use[highest]} to {rows_in_use[lowest]}",
             f"largest relative duality gap: {self.duality_gaps.max():.2g}",
         )

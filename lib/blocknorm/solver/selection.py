@@ -23,4 +23,4 @@ def choose_rows(promise: Array, in_use: Indices, is_last: bool) -> Indices:
     if len(wanted) > size:
         wanted = wanted[promise[wanted].argpartition(-size)[-size:]]
         wanted.sort()
-    return wanted if len(wanted) else promise.argmax(keepdims=True)
+    return wanted if len(wanted) else np.array([promise.argmax()])

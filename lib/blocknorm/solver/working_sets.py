@@ -17,6 +17,7 @@ from blocknorm.solver.products import by_design, of_each_row, times
 
 BLOCK = 5e9  # multiplications in one call of BLAS, for which Ctrl-C must wait
 SMALL = 5e6  # multiplications that cost less than a few rounds of the outer loop
+FEW_ROWS = 320  # their Gram matrix stays in cache
 
 
 class NotFinite(Exception):
@@ -36,7 +37,7 @@ class Checked(NamedTuple):
     outside: list[float]  # the largest outside the working set
 
     def since(self, index: int) -> "Checked":
-        return self._make(field[index:] for field in self) if index else self
+        return Checked._make(field[index:] for field in self) if index else self
 
 
 class WorkingSet(ABC):
@@ -91,7 +92,12 @@ class WorkingSet(ABC):
         return correlations
 
     def _score(
-        self, lams: Array, coefs: Array, state: Array, correlations: Array, losses: Array
+        self,
+        lams: Array,
+        coefs: Array,
+        state: Array,
+        correlations: Array,
+        losses: Array,
     ) -> Checked:
         scores = of_each_row(self.penalty.dual_norm, correlations) / lams[:, None]
         excess = scores.max(axis=1).tolist()
@@ -102,7 +108,9 @@ class WorkingSet(ABC):
             others = scores.copy()
             others[:, self.rows] = 0
             outside = others.max(axis=1).tolist()
-        return Checked(lams, coefs, state, correlations, losses, scores, excess, outside)
+        return Checked(
+            lams, coefs, state, correlations, losses, scores, excess, outside
+        )
 
 
 class WholeGram(WorkingSet):
@@ -160,7 +168,7 @@ class Pool(WorkingSet):
         return self._score(lams, coefs, residuals, self.correlate(residuals), losses)
 
     def check_work(self) -> float:
-        return self.n * self.p * (0.25 * len(self.designs) + 0.02 * self.r)
+        return float(self.n * self.p * (0.25 * len(self.designs) + 0.02 * self.r))
 
     def subproblem(self, latest: Checked) -> Subproblem:
         if self.grams is None:
@@ -176,8 +184,7 @@ class Pool(WorkingSet):
     def admit(self, wanted: Indices, promise: Array, in_use: int) -> None:
         """Hold all the `wanted` rows. They take the slots of the least promising."""
         new, slots = self._find_slots(wanted, promise)
-        # With more rows in use than this, a sweep is faster on the columns.
-        by_gram = in_use <= max(1.6 * self.n, 320)
+        by_gram = in_use <= gram_limit(self.n)
         if not by_gram:
             self.grams = None
         if len(slots) < len(new):
@@ -235,10 +242,17 @@ class Pool(WorkingSet):
                 gram[:, some] = products.T
 
 
+def gram_limit(n: int) -> float:
+    """With more rows in use than this, a sweep is faster on the columns."""
+    return max(1.6 * n, FEW_ROWS)
+
+
 def working_set_for(problem: Problem, penalty: Penalty, lam_count: int) -> WorkingSet:
     """The whole Gram matrix pays on a small design, and on a path over a tall one."""
     n, p = problem.responses.shape[1], problem.p
-    is_small = len(problem.designs) * n * p * p <= SMALL * min(lam_count, 20) and p <= 400
+    is_small = (
+        len(problem.designs) * n * p * p <= SMALL * min(lam_count, 20) and p <= 400
+    )
     is_tall = n >= 2 * p and p <= max(256, 20 * lam_count)
     kind = WholeGram if is_small or is_tall else Pool
     return kind(problem, penalty)

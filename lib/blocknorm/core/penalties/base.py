@@ -95,7 +95,7 @@ class Penalty(ABC):
         settings = [
             f"{name}={value}"
             for name, value in vars(self).items()
-            if np.isscalar(value)
+            if isinstance(value, int | float | str | np.number)
         ]
         return f"{type(self).__name__}({', '.join(settings)})"
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.blas import cholesky, cholesky_solve, inner_products
-from blocknorm.solver.kernels.compiling import allocating, kernel
+from blocknorm.solver.kernels.compiling import Index, allocating, kernel
 from blocknorm.solver.kernels.sweeps import PANEL, Panels
 
 
 @kernel
-def remember(coef: Array, history: Array, index: int) -> None:
+def remember(coef: Array, history: Array, index: Index) -> None:
     """Copy the coefficients into a (count, r, rows) history."""
     for i in range(len(coef)):
         for k in range(coef.shape[1]):

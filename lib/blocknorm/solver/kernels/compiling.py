@@ -3,11 +3,15 @@
 import hashlib
 from collections.abc import Callable
 from importlib import resources
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Pass a constant as np.int64: for a plain one, numba compiles the callee once more.
+Index: TypeAlias = int | np.int64
 
 # Sums may be reordered, so that they vectorise; NaN and inf keep their meaning.
 OPTIONS = {

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.arguments import Array
 from blocknorm.solver.kernels.anderson import extrapolate, remember
 from blocknorm.solver.kernels.compiling import inlined
 from blocknorm.solver.kernels.leaps import Leap, Trial, leap, make_trial
@@ -17,7 +16,11 @@ from blocknorm.solver.kernels.newton import (
     newton_work,
 )
 from blocknorm.solver.kernels.rows import RowPenalty
-from blocknorm.solver.kernels.subproblem import Subproblem, gram_matrices, read_correlations
+from blocknorm.solver.kernels.subproblem import (
+    Subproblem,
+    gram_matrices,
+    read_correlations,
+)
 from blocknorm.solver.kernels.sweeps import lay_out_panels, sweep, sweep_work
 
 MEMORY = 6  # sweeps to a leap
@@ -85,7 +88,11 @@ def descend(problem: Subproblem, penalty: RowPenalty, goal: Goal) -> Outcome:
 
 @inlined
 def _newton_steps(
-    problem: Subproblem, penalty: RowPenalty, trial: Trial, worth: float, max_work: float
+    problem: Subproblem,
+    penalty: RowPenalty,
+    trial: Trial,
+    worth: float,
+    max_work: float,
 ) -> float:
     """If a step costs no more than it is `worth`, take steps until one meets no kink.
 
@@ -110,7 +117,13 @@ def _newton_steps(
             break
         if not by_gram:
             read_correlations(problem, np.int64(0), correlations)
-        step = newton_step(Subproblem(True, grams, correlations, coef), penalty.lam, face, unknowns, hessian)
+        step = newton_step(
+            Subproblem(True, grams, correlations, coef),
+            penalty.lam,
+            face,
+            unknowns,
+            hessian,
+        )
         if leap(problem, penalty, step, trial) != Leap.TO_A_KINK or spent > max_work:
             break
     return spent

@@ -6,7 +6,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array, Indices
 from blocknorm.solver.kernels.blas import inner_products, subtract_product
-from blocknorm.solver.kernels.compiling import allocating, kernel
+from blocknorm.solver.kernels.compiling import Index, allocating, kernel
 
 
 class Subproblem(NamedTuple):
@@ -23,7 +23,7 @@ class Subproblem(NamedTuple):
 
 
 @kernel
-def subtract_moves(atoms: Array, first: int, moves: Array, state: Array) -> None:
+def subtract_moves(atoms: Array, first: Index, moves: Array, state: Array) -> None:
     """Bring a state up to date with the moves of consecutive rows, from `first` on."""
     stop = first + moves.shape[1]
     group = len(state) // len(atoms)
@@ -33,7 +33,7 @@ def subtract_moves(atoms: Array, first: int, moves: Array, state: Array) -> None
 
 
 @kernel
-def read_correlations(problem: Subproblem, first: int, out: Array) -> None:
+def read_correlations(problem: Subproblem, first: Index, out: Array) -> None:
     """Fill `out` with the correlations of consecutive rows, from `first` on."""
     by_gram, atoms, state, coef = problem
     stop = min(first + out.shape[1], coef.shape[1])

@@ -125,7 +125,8 @@ def _fitted_size(coef: Array, curvature: Array) -> float:
 @kernel
 def sweep_work(problem: Subproblem) -> float:
     """A shared design's atoms are read once for all tasks, which makes tasks cheap."""
-    r, size = problem.coef.shape
+    r = len(problem.coef)
     designs, _, width = problem.atoms.shape
     products = 1 if problem.by_gram else 2
-    return size * (20 + 12 * r + products * width * (0.08 * designs + 0.025 * r))
+    each_row: float = 20 + 12 * r + products * width * (0.08 * designs + 0.025 * r)
+    return len(problem.coef[0]) * each_row

@@ -83,7 +83,9 @@ def _settle(
     correlations = np.empty(whole.coef.shape)
     in_play = np.empty(size, np.int64)
     read_correlations(whole, np.int64(0), correlations)
-    count, _ = _find_rows_in_play(whole.coef, correlations, penalty, in_play[:0], in_play)
+    count, _ = _find_rows_in_play(
+        whole.coef, correlations, penalty, in_play[:0], in_play
+    )
     sweeps = 0
     work = 0.0
     credit = goal.credit
@@ -102,7 +104,9 @@ def _settle(
         absorb(whole, chosen, part.coef)
         in_play = np.empty(size, np.int64)
         read_correlations(whole, np.int64(0), correlations)
-        count, outside = _find_rows_in_play(whole.coef, correlations, penalty, chosen, in_play)
+        count, outside = _find_rows_in_play(
+            whole.coef, correlations, penalty, chosen, in_play
+        )
         is_spent = sweeps >= goal.max_sweeps or work > goal.max_work
         allowed = WHISKER * goal.tol
         if work > goal.patience and goal.rough_tol > goal.tol:
@@ -114,7 +118,11 @@ def _settle(
 
 @kernel
 def _find_rows_in_play(
-    coef: Array, correlations: Array, penalty: RowPenalty, solved: Indices, in_play: Indices
+    coef: Array,
+    correlations: Array,
+    penalty: RowPenalty,
+    solved: Indices,
+    in_play: Indices,
 ) -> tuple[int, float]:
     """List the rows that are in use or near it, among them any that were just solved.
 

@@ -149,11 +149,9 @@ def witness(
         coef[inside] = solve(restricted, responses, lam, penalty, tol).coef
 
     # Steps (B) and (C): read the dual off the residuals.
-    dual = np.zeros_like(truth)
+    dual = problem.correlations(coef) / lam
     noise_part = np.zeros_like(truth)
     for i, task in enumerate(tasks):
-        residual = task.y - task.X @ coef[:, i]
-        dual[:, i] = task.X.T @ residual / (lam * task.n)
         noise_part[:, i] = task.X.T @ _unexplained(task, inside) / (lam * task.n)
     design_part = dual - noise_part
     noise_part[inside] = 0
