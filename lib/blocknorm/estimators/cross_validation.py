@@ -30,7 +30,7 @@ class BlockLassoCV(BlockRegressor):
     alphas
         A list, or the length of a geometric grid from λ_max down to `eps`·λ_max.
         Either is searched whole. The default is 100, and may end early: once the
-        held-out error has stopped falling, and the fits are learning noise.
+        held-out error has turned up, and no late feature can bring it down.
     eps
         Where the grid ends. The default is 1e-3, but the search then goes on, at the
         same spacing and down to 1e-7 at most, if the error is lower there.
@@ -164,7 +164,9 @@ class BlockLassoCV(BlockRegressor):
             )
 
         has_an_end = self.eps is not None or _is_list(self.alphas)
-        may_end_early = self.alphas is None and not has_an_end and sample.is_wide
+        # On tall data the whole grid costs little more than its Gram matrices.
+        is_tall = sample.fewest_rows >= 4 * sample.X.shape[1]
+        may_end_early = self.alphas is None and not has_an_end and not is_tall
         stopping = read_stopping(self.tol, self.max_sweeps)
         if may_end_early:  # half the digits are plenty for ranking alphas
             stopping = stopping._replace(tol=math.sqrt(stopping.tol))

@@ -41,7 +41,7 @@ class Curve:
         self.errors: Array = np.empty((0, len(folds)))
         self.training_error = np.inf  # at the last alpha, in the mean over folds
         self.was_used: Mask = np.zeros(sample.X.shape[1], bool)  # for each feature
-        self._sample = sample
+        self.sample = sample
         self._folds = folds
         self._penalty = penalty
         self._stopping = stopping
@@ -56,7 +56,7 @@ class Curve:
             delayed(self._run_fold)(fold, alphas, start)
             for fold, start in zip(self._folds, self._starts, strict=True)
         )
-        errors = _mean_squared_errors(stages, self._sample.equal_tasks)
+        errors = _mean_squared_errors(stages, self.sample.equal_tasks)
         self.alphas = np.concatenate([self.alphas, alphas])
         self.errors = np.concatenate([self.errors, errors])
         self.training_error = np.mean([stage.last_training_error for stage in stages])
@@ -66,7 +66,7 @@ class Curve:
 
     def _run_fold(self, fold: Fold, alphas: Array, start: Array | None) -> _Stage:
         # The reduction is made anew, so that only running folds hold a copy of X.
-        reduction = Reduction(self._sample, fold.train)
+        reduction = Reduction(self.sample, fold.train)
         coefs, certificates, _ = solve_each(
             reduction.problem,
             self._penalty,
@@ -76,9 +76,9 @@ class Curve:
             self._progress,
         )
         last_coef = coefs[-1].copy()
-        training_error = 2 * certificates[-1].loss / self._sample.r
+        training_error = 2 * certificates[-1].loss / self.sample.r
         models = reduction.models(coefs)
-        squares, weights = _score(self._sample, fold.test, models)
+        squares, weights = _score(self.sample, fold.test, models)
         return _Stage(squares, weights, last_coef, training_error, models.features)
 
 

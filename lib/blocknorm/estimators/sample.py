@@ -30,9 +30,9 @@ class Sample:
         return self.y.shape[1] if self.labels is None else len(self.labels)
 
     @property
-    def is_wide(self) -> bool:
-        """Whether some task has fewer than two rows for each feature."""
-        return bool(np.bincount(self.task).min() < 2 * self.X.shape[1])
+    def fewest_rows(self) -> int:
+        """The rows of the smallest task."""
+        return int(np.bincount(self.task).min())
 
     def by_task(self, rows: Rows) -> list[Rows]:
         """Those of `rows` that carry weight, for each design."""

@@ -4,16 +4,19 @@ import math
 
 import numpy as np
 
-from blocknorm.core.arguments import Array, Mask
+from blocknorm.core.arguments import Array
 from blocknorm.estimators.held_out import Curve
 
 USUAL_COUNT = 100
 USUAL_EPS = 1e-3  # the usual grid ends at this share of λ_max
 LEAST_EPS = 1e-7  # and no search goes below this one
 STAGE = 5  # alphas between two looks at the curve, while it may end early
-SPAN = 1.3  # the recent alphas are those within this factor of the last
+CHEAP_STAGE = 15  # and while the fits use far fewer features than there are rows
+RISE = 0.1  # a rise of the held-out error, as a share, that is clear
+SPAN = 1.3  # the slope of the curve is taken over this factor in alpha
 GAIN = 0.005  # a smaller fall of the held-out error, as a share, does not count
 OVERFIT = 0.3  # fits whose training error is this share of the held-out learn noise
+SMOOTH = 500  # a curve from fewer responses than this is rough, and needs more proof
 
 
 def search(curve: Curve, usual: Array, may_end_early: bool) -> int:
@@ -21,9 +24,10 @@ def search(curve: Curve, usual: Array, may_end_early: bool) -> int:
 
     Returns how many alphas to keep: those past the usual grid only if they did better.
     """
-    stage = STAGE if may_end_early else len(usual)
-    for start in range(0, len(usual), stage):
-        curve.extend(usual[start : start + stage])
+    while (done := len(curve.alphas)) < len(usual):
+        is_sparse = 4 * curve.was_used.sum() < curve.sample.fewest_rows
+        stage = CHEAP_STAGE if is_sparse else STAGE
+        curve.extend(usual[done : done + stage] if may_end_early else usual)
         if _has_turned(curve):
             return len(curve.alphas)
 
@@ -32,8 +36,9 @@ def search(curve: Curve, usual: Array, may_end_early: bool) -> int:
         if _has_turned(curve) or (curve.was_used.all() and not _is_falling(curve)):
             break
         curve.extend(alphas)
-    is_further = curve.alphas < usual[-1]
-    return len(curve.alphas) if _does_better(curve, is_further) else len(usual)
+    errors = curve.errors.mean(axis=1)
+    has_gained = errors.min() < (1 - GAIN) * errors[: len(usual)].min()
+    return len(errors) if has_gained else len(usual)
 
 
 def _further_stages(usual: Array) -> list[Array]:
@@ -49,19 +54,20 @@ def _further_stages(usual: Array) -> list[Array]:
 
 def _has_turned(curve: Curve) -> bool:
     """A rise alone would not do: columns in small units, or behind a common factor,
-    enter late and bring the error down again. Not so once the fits learn noise.
+    enter late and bring the error down again. That is unlikely once the fits have used
+    every feature or, where features outnumber rows, are learning noise.
     """
-    least_error = curve.errors.mean(axis=1).min()
-    learns_noise = curve.training_error <= OVERFIT * least_error
-    return bool(learns_noise) and not _is_falling(curve)
+    errors = curve.errors.mean(axis=1)
+    has_risen = errors[-1] > (1 + RISE) * errors.min()
+    sample = curve.sample
+    is_wide = sample.fewest_rows <= sample.X.shape[1]
+    overfit = OVERFIT * min(1, sample.y.size / SMOOTH)
+    learns_noise = is_wide and curve.training_error <= overfit * errors.min()
+    is_spent = learns_noise or (has_risen and curve.was_used.all())
+    return bool(is_spent) and not _is_falling(curve)
 
 
 def _is_falling(curve: Curve) -> bool:
-    return _does_better(curve, curve.alphas < SPAN * curve.alphas[-1])
-
-
-def _does_better(curve: Curve, is_among: Mask) -> bool:
-    """Whether the best of these alphas clearly beats the best of the others."""
     errors = curve.errors.mean(axis=1)
-    among = errors[is_among].min(initial=np.inf)
-    return bool(among < (1 - GAIN) * errors[~is_among].min(initial=np.inf))
+    earlier = errors[curve.alphas >= SPAN * curve.alphas[-1]]
+    return not len(earlier) or bool(errors[-1] < (1 - GAIN) * earlier[-1])

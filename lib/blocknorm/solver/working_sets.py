@@ -16,7 +16,7 @@ from blocknorm.solver.kernels.subproblem import Subproblem
 from blocknorm.solver.products import by_design, of_each_row, times
 
 BLOCK = 5e9  # multiplications in one call of BLAS, for which Ctrl-C must wait
-SMALL = 5e6  # multiplications that cost less than a few rounds of the outer loop
+SMALL = 2e6  # multiplications that cost less than a few rounds of the outer loop
 FEW_ROWS = 320  # their Gram matrix stays in cache
 
 
@@ -250,9 +250,8 @@ def gram_limit(n: int) -> float:
 def working_set_for(problem: Problem, penalty: Penalty, lam_count: int) -> WorkingSet:
     """The whole Gram matrix pays on a small design, and on a path over a tall one."""
     n, p = problem.responses.shape[1], problem.p
-    is_small = (
-        len(problem.designs) * n * p * p <= SMALL * min(lam_count, 20) and p <= 400
-    )
+    multiplications = len(problem.designs) * n * p * p
+    is_small = multiplications <= SMALL * min(lam_count, 50) and p <= 400
     is_tall = n >= 2 * p and p <= max(256, 20 * lam_count)
     kind = WholeGram if is_small or is_tall else Pool
     return kind(problem, penalty)
