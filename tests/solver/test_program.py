@@ -7,72 +7,11 @@ import tracemalloc
 import numpy as np
 import pytest
 import scipy.sparse
+from optimality import assert_optimal, gap_by_definition, problem
 
 import blocknorm as bn
 
 each_penalty = pytest.mark.parametrize("penalty", bn.PENALTIES)
-
-
-def problem(seed, n=30, p=40, r=3, shared=False, correlation=0.0):
-    rng = np.random.default_rng(seed)
-    sizes = [n] if shared else rng.integers(n // 2 + 1, n + 1, r)
-    X = [rng.standard_normal((size, p)) for size in sizes]
-    for x in X:
-        for k in range(1, p):
-            x[:, k] = correlation * x[:, k - 1] + np.sqrt(1 - correlation**2) * x[:, k]
-    B = (
-        rng.standard_normal((p, r))
-        * (rng.random((p, 1)) < 0.2)
-        * (rng.random((p, r)) < 0.7)
-    )
-    y = [
-        x @ b + 0.3 * rng.standard_normal(len(x))
-        for x, b in zip(X * (r // len(X)), B.T, strict=True)
-    ]
-    return (X[0], np.column_stack(y)) if shared else (X, y)
-
-
-def norms(B, Z, penalty):
-    """Each row's norm in B and dual norm in Z."""
-    B, Z = np.abs(B), np.abs(Z)
-    if penalty == "l2":
-        return np.sqrt((B**2).sum(1)), np.sqrt((Z**2).sum(1))
-    if penalty == "l1":
-        return B.sum(1), Z.max(1)
-    if penalty == "linf":
-        return B.max(1), Z.sum(1)
-    ratio = getattr(penalty, "ratio", B.shape[1] ** -0.5)
-    splits = [
-        level + ratio * (B - level[:, None]).clip(0).sum(1)
-        for level in [0 * B[:, 0], *B.T]
-    ]
-    return np.min(splits, axis=0), np.maximum(Z.sum(1), Z.max(1) / ratio)
-
-
-def each_task(X, y):
-    """Pairs of a design and a response."""
-    if isinstance(X, list):
-        return list(zip(X, y, strict=True))
-    return [(X, response) for response in np.atleast_2d(y.T)]
-
-
-def assert_optimal(X, y, lam, penalty, coef, slack=1e-7):
-    """Z is in the dual ball and ⟨Zₖ, Bₖ⟩ = ‖Bₖ‖ on every row, so dust in place of a
-    zero would fail.
-    """
-    tasks = each_task(X, y)
-    Z = np.column_stack(
-        [
-            x.T @ (v - x @ b) / (lam * len(v))
-            for (x, v), b in zip(tasks, coef.T, strict=True)
-        ]
-    )
-    size, dual_size = norms(coef, Z, penalty)
-    assert dual_size.max() <= 1 + slack
-    assert (np.abs((Z * coef).sum(1) - size) <= slack * size).all()
-    if penalty == "linf":  # Lemma 1, with exact ties
-        assert np.abs(Z[np.abs(coef) < size[:, None]]).max(initial=0) <= slack
-    return Z
 
 
 @each_penalty
@@ -307,24 +246,6 @@ def test_bad_input_names_its_cause(arguments, message):
         bn.solve(*arguments)
 
 
-def gap_by_definition(X, y, lam, penalty, coef):
-    tasks = each_task(X, y)
-    residuals = [v - x @ b for (x, v), b in zip(tasks, coef.T, strict=True)]
-    pull = np.column_stack(
-        [x.T @ e / len(e) for (x, _), e in zip(tasks, residuals, strict=True)]
-    )
-    size, dual_size = norms(coef, pull, penalty)
-    shrink = min(1, lam / dual_size.max())
-    at_zero = sum(np.mean(v**2) / 2 for _, v in tasks)
-    dual = at_zero - sum(
-        np.mean((v - shrink * e) ** 2) / 2
-        for (_, v), e in zip(tasks, residuals, strict=True)
-    )
-    return (
-        sum(np.mean(e**2) / 2 for e in residuals) + lam * size.sum() - dual
-    ) / at_zero
-
-
 @each_penalty
 @pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize(
@@ -359,3 +280,32 @@ def test_saturated_fits_do_not_stall(penalty):
             max_sweeps=2000,
         )
         assert_optimal(X, y, path.lams[-1], penalty, path.coefs[-1])
+
+
+@each_penalty
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_path_takes_lams_in_any_order_with_repeats(penalty, shared):
+    X, y = problem(8, shared=shared)
+    lams = [0.01, 0.1, 100, 0.1, 1, 100, 0.01]
+    path = bn.path(X, y, lams, penalty)
+    assert path.lams.tolist() == lams and len(path.duality_gaps) == len(lams)
+    for lam, coef in zip(lams, path.coefs, strict=True):
+        assert_optimal(X, y, lam, penalty, coef)
+    assert "from 100 to 0.01" in repr(path)
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_lassos_that_go_apart_halfway_along_a_path(shared):
+    X, y = problem(9, n=60, p=900, r=10, shared=shared)
+    path = bn.path(X, y, penalty="l1")
+    assert path.coefs[-1].any(axis=1).sum() > 320 and len(path.duality_gaps) == 100
+    for lam, coef in zip(path.lams, path.coefs, strict=True):
+        assert_optimal(X, y, lam, "l1", coef)
+
+
+@each_penalty
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_data_that_cannot_be_squared_are_refused(penalty, scale):
+    X, y = problem(0, shared=True)
+    with pytest.raises(ValueError, match="too large or too small"):
+        bn.solve(scale * X, y, 0.1 * scale, penalty)

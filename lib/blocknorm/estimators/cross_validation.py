@@ -16,7 +16,7 @@ from blocknorm.estimators.folds import Fold, Splits, split_within_tasks
 from blocknorm.estimators.held_out import Curve
 from blocknorm.estimators.reduction import Reduction
 from blocknorm.estimators.sample import Sample
-from blocknorm.estimators.search import USUAL_COUNT, USUAL_EPS, search
+from blocknorm.estimators.search import USUAL_COUNT, USUAL_EPS, is_costly, search
 from blocknorm.solver.driver import MAX_SWEEPS, find_lambda_max, read_stopping
 
 Rule: TypeAlias = Literal["min", "1se"]
@@ -164,9 +164,7 @@ class BlockLassoCV(BlockRegressor):
             )
 
         has_an_end = self.eps is not None or _is_list(self.alphas)
-        # On tall data the whole grid costs little more than its Gram matrices.
-        is_tall = sample.fewest_rows >= 4 * sample.X.shape[1]
-        may_end_early = self.alphas is None and not has_an_end and not is_tall
+        may_end_early = self.alphas is None and not has_an_end and is_costly(sample)
         stopping = read_stopping(self.tol, self.max_sweeps)
         if may_end_early:  # half the digits are plenty for ranking alphas
             stopping = stopping._replace(tol=math.sqrt(stopping.tol))

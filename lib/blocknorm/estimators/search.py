@@ -6,6 +6,7 @@ import numpy as np
 
 from blocknorm.core.arguments import Array
 from blocknorm.estimators.held_out import Curve
+from blocknorm.estimators.sample import Sample
 
 USUAL_COUNT = 100
 USUAL_EPS = 1e-3  # the usual grid ends at this share of λ_max
@@ -17,6 +18,12 @@ SPAN = 1.3  # the slope of the curve is taken over this factor in alpha
 GAIN = 0.005  # a smaller fall of the held-out error, as a share, does not count
 OVERFIT = 0.3  # fits whose training error is this share of the held-out learn noise
 SMOOTH = 500  # a curve from fewer responses than this is rough, and needs more proof
+
+
+def is_costly(sample: Sample) -> bool:
+    """With few features, or tall data, the whole grid costs little more than a part."""
+    p: int = sample.X.shape[1]
+    return p > max(32, sample.fewest_rows / 4)
 
 
 def search(curve: Curve, usual: Array, may_end_early: bool) -> int:

@@ -1,5 +1,6 @@
 """The evidence that a solution is near optimal."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Certificate(NamedTuple):
     excess: float  # the largest dual norm of the correlations, over λ
     inside: float  # the distance from optimal, over λ, of the working set's worst row
     outside: float  # and that of the worst other row
+    other_gap: float = math.inf  # from another dual point, and not over `at_zero`
 
     @property
     def objective(self) -> float:
@@ -36,6 +38,7 @@ class Certificate(NamedTuple):
         """
         shrink = 1 / max(self.excess, 1.0)
         gap = (1 - shrink) ** 2 * self.loss + self.penalty - shrink * self.aligned
+        gap = min(gap, self.other_gap)
         return max(gap, 0.0) / self.at_zero if self.at_zero else 0.0
 
     def meets(self, tol: float) -> bool:

@@ -16,9 +16,11 @@ from blocknorm.solver.certificates import Certificate, join
 from blocknorm.solver.effort import Stopping
 from blocknorm.solver.outer_loop import Crowded, OuterLoop
 from blocknorm.solver.results import ConvergenceWarning
+from blocknorm.solver.sharper_gap import sharper_gap
 from blocknorm.solver.working_sets import FEW_ROWS, NotFinite, Pool, gram_limit
 
 MAX_SWEEPS = 100_000
+TINY = 1e-150  # the square of anything smaller loses its digits
 
 
 def read_stopping(tol: float, max_sweeps: int) -> Stopping:
@@ -60,6 +62,8 @@ def solve_each(
 
     `start` is a guess at the first solution. `progress` advances by r for each λ.
     """
+    if lams[-1] < TINY and 0 < find_lambda_max(problem, L1()) < TINY:
+        raise _not_finite(problem)
     job = _Job(problem, penalty, lams, stopping, start, progress or Progress())
     coefs = np.zeros((len(lams), problem.p, problem.r))
     is_lassos = type(penalty) is L1 and problem.r > 1
@@ -69,6 +73,7 @@ def solve_each(
             solutions = solver(job, coefs)
     except NotFinite:
         raise _not_finite(problem) from None
+    _sharpen_near_misses(job, solutions)
     _warn_of_misses(lams, solutions.certificates, stopping.tol)
     return solutions
 
@@ -127,6 +132,15 @@ def _solve_lassos(job: _Job, coefs: Array) -> Solutions:
         certificates=together.certificates + list(map(join, certificates_by_lam)),
         correlations=np.concatenate([task.correlations for task in tasks]),
     )
+
+
+def _sharpen_near_misses(job: _Job, solutions: Solutions) -> None:
+    """Try a second certificate where every row is near optimal, but the gap is not."""
+    coefs, certificates, _ = solutions
+    for index, found in enumerate(certificates):
+        if found.worst_row <= job.stopping.tol < found.gap:
+            gap = sharper_gap(job.problem, job.penalty, job.lams[index], coefs[index])
+            certificates[index] = found._replace(other_gap=gap)
 
 
 def _warn_of_misses(lams: Array, certificates: list[Certificate], tol: float) -> None:
