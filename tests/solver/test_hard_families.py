@@ -26,6 +26,12 @@ def common_factor(rng):
     return X, X[:, 0] - X[:, 1]
 
 
+def twins(rng):
+    """Each column has a copy that was once stored in single precision."""
+    X = rng.normal(size=(20, 30))
+    return np.hstack([X, X.astype(np.float32)]), X[:, 0]
+
+
 def wide(rng):
     X = rng.normal(size=(12, 80))
     return X, X[:, 0]
@@ -36,6 +42,7 @@ FAMILIES = {
     "spectra": (spectra, 3, 1e-3),
     "spectra, tiny lam": (spectra, 2, 1e-6),
     "common factor": (common_factor, 5, 3e-3),
+    "twins": (twins, 2, 1e-3),
     "many rows in play": (wide, 10, 1e-2),
     "wide, tiny lam": (wide, 3, 1e-6),
 }

@@ -5,26 +5,16 @@ as (designs, rows, width), and d and the side are (r, width).
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from blocknorm.core.arguments import Array
+from blocknorm.solver.jacobians import Jacobian
 from blocknorm.solver.products import times
 
 LARGEST = 4500  # unknowns in a system that is factorised; Ctrl-C must wait for it
 CG_STEPS = 500
-
-
-class Jacobian(NamedTuple):
-    """Each row's matrix, by its eigenvalues and eigenvectors."""
-
-    gains: Array  # (rows, r), from 0 to 1
-    axes: Array  # (rows, r, r), as columns
-
-    def matrices(self) -> Array:
-        return np.asarray((self.axes * self.gains[:, None]) @ self.axes.mT)
 
 
 Method = Callable[[Array, Jacobian, Array], Array]

@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from blocknorm.core.arguments import Array, Indices
+from blocknorm.solver.jacobians import Jacobian, differentiate_prox
 from blocknorm.solver.kernels.descent import Outcome
 from blocknorm.solver.kernels.subproblem import Subproblem
-from blocknorm.solver.newton_systems import Jacobian, solve_newton_system, system_work
+from blocknorm.solver.newton_systems import solve_newton_system, system_work
 from blocknorm.solver.products import times
 from blocknorm.solver.proximal import ProximalProblem
 
@@ -26,7 +27,6 @@ LONGEST_STEP = 1e12
 ROUNDS = 60
 NEWTON_STEPS = 40  # in one round, at most
 USUAL_STEPS = 40  # of Newton's, in a whole rescue
-NUDGE = 1e-5  # of a row's size, for differentiating the prox
 
 
 class _Point(NamedTuple):
@@ -136,22 +136,10 @@ class _Rounds:
         return solve_newton_system(columns, jacobian, -point.miss)
 
     def _jacobian(self, point: _Point, in_use: Indices) -> Jacobian:
-        """Differentiate the prox on the rows in use, by central differences."""
-        problem = self.problem
-        r = len(point.coef)
-        thresholds = self.step * problem.lam * problem.units[in_use, None]
+        thresholds = self.step * self.problem.lam * self.problem.units[in_use, None]
         targets = point.target.T[in_use] / thresholds
-        sizes = np.abs(point.coef.T[in_use]).max(axis=1, keepdims=True) / thresholds
-        largest = np.abs(targets).max(axis=1, keepdims=True)
-        nudges = np.maximum(NUDGE * sizes, 1e-13 * largest)[..., None]
-
-        offsets = nudges * np.concatenate([np.eye(r), -np.eye(r)])
-        nudged = (targets[:, None] + offsets).reshape(-1, r)
-        images = np.reshape(problem.penalty.prox(nudged, 1.0), offsets.shape)
-        slopes = (images[:, :r] - images[:, r:]) / (2 * nudges)
-        gains, axes = np.linalg.eigh((slopes + slopes.mT) / 2)
-        noise = 2e-15 * largest / nudges[..., 0]
-        return Jacobian(np.where(gains > noise, np.minimum(gains, 1), 0), axes)
+        rows = point.coef.T[in_use] / thresholds
+        return differentiate_prox(self.problem.penalty, targets, rows)
 
     def _search(self, point: _Point, direction: Array) -> _Point | None:
         """The best point along a direction. The miss is the gradient of a convex
