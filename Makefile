@@ -31,8 +31,14 @@ lint: $(VENV)/.has-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: $(VENV)/.has-bench
-	$(BIN)/python benchmarks/run.py $(ARGS)
+bench: $(VENV)/.has-bench .venv-adelie/.has-adelie
+	ADELIE_PYTHON=.venv-adelie/bin/python $(BIN)/python benchmarks/run.py $(ARGS)
+
+# adelie pins NumPy 1, so it cannot share our environment.
+.venv-adelie/.has-adelie:
+	$(PYTHON) -m venv --clear .venv-adelie
+	.venv-adelie/bin/python -m pip install --quiet adelie
+	touch $@
 
 gallery: reports
 	$(BIN)/python docs/gallery.py reports

@@ -108,6 +108,18 @@ PATHS = [  # down to `share`; the first three were tuned on
     Synthetic(500, 5000, 4, "shared", 0.95, 0.05, "F"),
     Real("digits", 0.01),
 ]
+WIDE_PATHS = [  # both were tuned on
+    Synthetic(500, 10000, 5, "shared", 0, 0.01, "F"),
+    Synthetic(700, 12000, 1, "shared", 0, 0.01, "F"),
+]
+SEARCHES = [  # `share` plays no part; the first two were tuned on
+    Synthetic(100, 2000, 10, "shared", 0, 0.001, "C"),
+    Synthetic(200, 1000, 20, "shared", 0, 0.001, "C"),
+    Synthetic(150, 600, 4, "shared", 0.9, 0.001, "C"),
+    Synthetic(2000, 100, 6, "shared", 0.6, 0.001, "C"),
+    Real("Khan", 0.001),
+    Real("digits", 0.001),
+]
 EASY = [
     Synthetic(2000, 50000, r, "shared", 0, 0.5, order)
     for r, order in ((1, "C"), (2, "F"), (10, "C"))
@@ -115,4 +127,4 @@ EASY = [
 
 
 def held_out(case):
-    return case in HELD_OUT + PATHS[3:]
+    return case in HELD_OUT + PATHS[3:] + SEARCHES[2:]

@@ -30,7 +30,7 @@ def tasks(X, y):
 
 def duality_gap(X, y, lam, penalty, coef):
     """Relative to the objective at zero, from the definitions and with none of
-    blocknorm's code.
+    blocknorm's code. A penalty is a name, an `Lq`, or the benchmark's own.
     """
     pairs, size = tasks(X, y), -np.sort(-np.abs(coef), axis=1)
     if isinstance(X, list):
@@ -39,7 +39,12 @@ def duality_gap(X, y, lam, penalty, coef):
     else:
         residuals = (y - X @ coef).T
         pull = np.abs(residuals @ X).T / len(X)
-    if penalty == "l2":
+    if hasattr(penalty, "q"):
+        norm = np.linalg.norm(size, penalty.q, axis=1).sum()
+        dual = np.linalg.norm(pull, penalty.q / (penalty.q - 1), axis=1).max()
+    elif not isinstance(penalty, str):
+        norm, dual = penalty.norm(coef).sum(), penalty.dual_norm(pull).max()
+    elif penalty == "l2":
         norm = np.linalg.norm(size, axis=1).sum()
         dual = np.linalg.norm(pull, axis=1).max()
     elif penalty == "l1":

@@ -4,8 +4,11 @@ Each function returns {name: solver}, and a solver takes a tolerance and returns
 coefficients (p, r).
 """
 
+from functools import partial
+
 import celer
 import numpy as np
+import own_penalty
 import skglm
 import spams
 from celer.homotopy import mtl_path
@@ -70,12 +73,16 @@ def with_cvxpy(X, y, lam, penalty):
         "OSQP": lambda tol: {"eps_abs": tol, "eps_rel": tol, "max_iter": ENDLESS},
         "SCS": lambda tol: {"eps_abs": tol, "eps_rel": tol, "max_iters": ENDLESS},
     }
-    return {
-        name: lambda tol, name=name: (
-            bn.solve_cvxpy(X, y, lam, penalty, solver=name, **settings[name](tol)).coef
-        )
-        for name in settings
-    }
+    if not isinstance(penalty, str):
+        del settings["OSQP"]  # it takes no cones
+
+    def solve(name, tol):
+        options = {"solver": name, **settings[name](tol)}
+        if isinstance(penalty, own_penalty.SparseGroup):
+            return own_penalty.solve_in_cvxpy(X, y, lam, **options)
+        return bn.solve_cvxpy(X, y, lam, penalty, **options).coef
+
+    return {name: partial(solve, name) for name in settings}
 
 
 def with_lasso_packages(X, y, lam, penalty):

@@ -5,7 +5,9 @@ docs/benchmarks.md gives the method.
 
 import argparse
 import sys
+from collections import defaultdict
 
+import beside_adelie
 import cases
 import numpy as np
 import solves
@@ -15,15 +17,20 @@ from threadpoolctl import threadpool_limits
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(
-            solves.spams,
-            solves.cvxpy,
-            solves.lasso,
-            solves.path,
-            solves.cv,
-            solves.floor,
-        ),
-        *(system.engines, system.cores, system.start, system.memory, system.reports),
+        solves.spams,
+        solves.cvxpy,
+        solves.generic,
+        solves.lasso,
+        solves.path,
+        beside_adelie.adelie,
+        solves.cv,
+        solves.defaults,
+        solves.floor,
+        system.engines,
+        system.cores,
+        system.start,
+        system.memory,
+        system.reports,
     )
 }
 
@@ -38,25 +45,31 @@ def text(value):
     )
 
 
+def geometric_mean(values):
+    return text(float(np.exp(np.log(values).mean())))
+
+
 def show(rows):
-    ratios, bounded = {}, False
+    """Print a table as it comes, and then the mean of each column of ratios."""
+    ratios = defaultdict(list)
+    held_out = []
+    has_bounds = False
     for index, row in enumerate(rows):
-        if "ratio" in row:
-            bound = row.pop("bound", False)
-            ratios.setdefault(row.get("held out"), []).append(row["ratio"])
-            row["ratio"] = "> " * bound + text(row["ratio"]) + "×"
-            bounded = bounded or bound
+        is_bound = row.pop("bound", False)
+        has_bounds |= is_bound
+        held_out.append(row.get("held out", False))
+        for name in [name for name in row if name.startswith("ratio")]:
+            ratios[name].append(row[name])
+            row[name] = "> " * (is_bound and name == "ratio") + text(row[name]) + "×"
         if index == 0:
             print("| " + " | ".join(row) + " |\n" + "|---" * len(row) + "|")
         print("| " + " | ".join(map(text, row.values())) + " |", flush=True)
-    if True in ratios:
-        every = sum(ratios.values(), [])
-        mean, held = (
-            text(float(np.exp(np.log(part).mean()))) for part in (every, ratios[True])
-        )
+
+    for name, values in ratios.items() if any(held_out) else []:
+        over = "over " * (has_bounds and name == "ratio")
         print(
-            f"\nGeometric mean: {'over ' * bounded}{mean}×, "
-            f"and {held}× on the held-out cases."
+            f"\nGeometric mean of the {name}: {over}{geometric_mean(values)}×, and "
+            f"{geometric_mean(np.compress(held_out, values))}× on the held-out cases."
         )
 
 

@@ -1,11 +1,22 @@
 """The solver beside its peers. Each section yields the rows of one table."""
 
 import warnings
+from functools import partial
 
 import cases
 import numpy as np
 import peers
-from measure import GAP, at_loosest_setting, duality_gap, fastest, seconds, tasks
+from measure import (
+    GAP,
+    Timing,
+    at_loosest_setting,
+    duality_gap,
+    fastest,
+    seconds,
+    tasks,
+)
+from own_penalty import SparseGroup
+from sklearn.linear_model import MultiTaskLassoCV
 
 import blocknorm as bn
 
@@ -32,7 +43,7 @@ def row(case, penalty, ours, peer):
     }
     return {
         "case": case.name,
-        "penalty": penalty,
+        "penalty": str(penalty),
         **more,
         "ratio": peer.seconds / ours,
         "bound": peer.lower_bound,
@@ -70,6 +81,13 @@ def cvxpy(chosen):
             yield compare(case, penalty, peers.with_cvxpy, 10_000)
 
 
+def generic(chosen):
+    """`Lq` and a user's penalty against cvxpy, at the paper's sizes"""
+    for case in chosen([*cases.PAPER, cases.HELD_OUT[0]]):
+        for penalty in (bn.Lq(1.5), bn.Lq(4), SparseGroup()):
+            yield compare(case, penalty, peers.with_cvxpy, 10_000)
+
+
 def lasso(chosen):
     """`l1` and `l2` against scikit-learn, celer and skglm"""
     X, y = cases.PATHS[3].data
@@ -88,17 +106,17 @@ def lasso(chosen):
             yield compare(case, penalty, peers.with_lasso_packages, 100)
 
 
-def _path_problems(chosen):
+def path_problems(some_cases):
     """Each case as a Lasso for its first response and, if it has more, as a multi-task
     Lasso.
     """
-    for case in chosen(cases.PATHS):
+    for case in some_cases:
         X, y = case.data
         for penalty, responses in [("l1", y[:, :1].copy()), ("l2", y)][: y.shape[1]]:
             yield case, X, responses, penalty
 
 
-def _along_path(X, y, penalty, share):
+def along_path(X, y, penalty, share):
     lams = bn.lambda_max(X, y, penalty) * np.geomspace(1, share, 100)
     return lams, lambda coefs: all(
         duality_gap(X, y, lam, penalty, coefs[i]) <= GAP for i, lam in enumerate(lams)
@@ -107,8 +125,8 @@ def _along_path(X, y, penalty, share):
 
 def path(chosen):
     """A 100-point path against scikit-learn and celer"""
-    for case, X, y, penalty in _path_problems(chosen):
-        lams, accurate = _along_path(X, y, penalty, case.share)
+    for case, X, y, penalty in path_problems(chosen(cases.PATHS)):
+        lams, accurate = along_path(X, y, penalty, case.share)
         assert accurate(bn.path(X, y, lams, penalty).coefs)
         ours = seconds(
             lambda X=X, y=y, lams=lams, penalty=penalty: bn.path(X, y, lams, penalty)
@@ -123,9 +141,9 @@ def path(chosen):
 
 def cv(chosen):
     """`BlockLassoCV` against scikit-learn and celer, 5 folds of 100 points"""
-    for case, X, y, penalty in _path_problems(chosen):
+    for case, X, y, penalty in path_problems(chosen(cases.PATHS)):
         centred = X - X.mean(axis=0), y - y.mean(axis=0)
-        lams, accurate = _along_path(*centred, penalty, case.share)
+        lams, accurate = along_path(*centred, penalty, case.share)
         model = bn.BlockLassoCV(penalty, alphas=lams, cv=5)
         ours, timings = seconds(lambda model=model, X=X, y=y: model.fit(X, y)), []
         for name, solver in peers.cross_validators(X, y, lams, penalty).items():
@@ -143,6 +161,17 @@ def cv(chosen):
                     )
                 )
         yield row(case, penalty, ours, min(timings))
+
+
+def defaults(chosen):
+    """`BlockLassoCV()` against `MultiTaskLassoCV()`, with all defaults"""
+    for case in chosen(cases.SEARCHES):
+        X, y = case.data
+        with warnings.catch_warnings(action="ignore"):  # it does not always converge
+            theirs = seconds(partial(MultiTaskLassoCV().fit, X, y))
+        for penalty in bn.PENALTIES:
+            ours = seconds(partial(bn.BlockLassoCV(penalty).fit, X, y))
+            yield row(case, penalty, ours, Timing(theirs, "scikit-learn"))
 
 
 def floor(chosen):

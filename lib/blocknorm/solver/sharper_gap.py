@@ -24,8 +24,9 @@ def sharper_gap(problem: Problem, penalty: Penalty, lam: float, coef: Array) -> 
     mended = np.empty(coef.shape)  # the correlations of that point
     for i, (X, y) in enumerate(problem.tasks()):
         residuals = y - X @ coef[:, i]
-        miss = len(y) * (wanted[:, i] - correlations[:, i])
-        point = residuals + np.linalg.lstsq(X[:, in_use].T, miss)[0]
+        own = coef[in_use, i] != 0
+        miss = len(y) * (wanted[own, i] - correlations[own, i])
+        point = residuals + np.linalg.lstsq(X[:, in_use[own]].T, miss)[0]
         mended[:, i] = point @ X / len(y)
         pairs.append((residuals, point))
 
