@@ -116,7 +116,7 @@ def _gradient_steps(problem: ProximalProblem, goal: Goal) -> Outcome:
         trial = problem.gradient_step(step)
         move = trial - problem.coef
         # A step longer than 1 moves further, and a shorter one misses by more.
-        worst_row = problem.worst_row(move, min(step, 1.0))
+        worst_row = problem.worst_row(move, min(step, 1), math.inf if is_spent else tol)
         if not worst_row > tol or is_spent:
             return Outcome(worst_row, steps, work)
 

@@ -1,5 +1,7 @@
 """A subproblem as NumPy code sees it: through a penalty's three methods alone."""
 
+import math
+
 import numpy as np
 
 from blocknorm.core.arguments import Array
@@ -23,6 +25,7 @@ class ProximalProblem:
             self.curvature = np.einsum("dkj,dkj->dk", problem.atoms, problem.atoms)
         steepest = self.curvature.max(axis=0)
         self.units = 1 / np.where(steepest > 0, steepest, 1.0)
+        self.largest_axis = penalty.norm(np.eye(len(self.coef))).max()
         self.correlations = self._correlations_of(problem.state).copy()
 
     def prox(self, points: Array, step: float) -> Array:
@@ -49,14 +52,18 @@ class ProximalProblem:
         self.coef[:] = coef
         self.correlations -= effect
 
-    def worst_row(self, moves: Array, step: float) -> float:
+    def worst_row(self, moves: Array, step: float, tol: float = math.inf) -> float:
         """How far the worst row is from optimal, over λ, if a gradient step would make
-        these moves. Rounding error is forgiven.
+        these moves. Rounding error is forgiven. Past `tol` it may be an underestimate.
         """
         fitted = np.sqrt((self.curvature * self.coef**2).sum(axis=1).max())
         rounding = CORRELATION_ERROR * fitted / np.sqrt(self.units)
         misses = moves / (step * self.units)
         misses -= np.minimum(np.maximum(misses, -rounding), rounding)
+        # A dual norm may be slow, and this bound on it mostly settles the matter.
+        at_least = np.abs(misses).max() / self.largest_axis / self.lam
+        if at_least > tol:
+            return float(at_least)
         return float(self.penalty.dual_norm(misses.T).max()) / self.lam
 
     def settle(self, start: Array) -> None:
