@@ -18,9 +18,8 @@ import blocknorm as bn
 
 
 def engines(_):
-    """The exact engine against the full one, at equal standard error (p = 512, s = 51,
-    θ = 1)
-    """
+    """The exact engine against the full one, at equal standard error"""
+    bn.solve([[1.0]], [1.0], 0.1)  # loads the compiled code
     for overlap in (0.1, 0.7, 1):
         model, costs = bn.Model(p=512, s=51, overlap=overlap, sigma=0.01), {}
         for engine, trials in (("exact", 2000), ("full", 400)):
@@ -94,6 +93,7 @@ def _footprint(case, penalty):
     """
     X, y = cases.Synthetic(*case).data
     lam = case[5] * bn.lambda_max(X, y, penalty)
+    bn.solve([[1.0]], [1.0], 0.1)  # loads the compiled code
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _resident("VmRSS")
     elapsed = seconds(lambda: bn.solve(X, y, lam, penalty))

@@ -14,10 +14,12 @@ from blocknorm.core.problem import Problem
 from blocknorm.core.progress import Progress
 from blocknorm.solver.certificates import Certificate, join
 from blocknorm.solver.effort import Stopping
+from blocknorm.solver.kernels.margins import FEW_ROWS
 from blocknorm.solver.outer_loop import Crowded, OuterLoop
+from blocknorm.solver.pool import Pool, gram_limit
 from blocknorm.solver.results import ConvergenceWarning
 from blocknorm.solver.sharper_gap import sharper_gap
-from blocknorm.solver.working_sets import FEW_ROWS, NotFinite, Pool, gram_limit
+from blocknorm.solver.working_sets import NotFinite
 
 MAX_SWEEPS = 100_000
 TINY = 1e-150  # the square of anything smaller loses its digits

@@ -17,10 +17,12 @@ from blocknorm.solver.certificates import Certificate, certify
 from blocknorm.solver.descents import Course, Descended, descend
 from blocknorm.solver.effort import STALL_WORK, Effort, Stopping
 from blocknorm.solver.kernels.subproblem import Subproblem
+from blocknorm.solver.pool import Pool
 from blocknorm.solver.proximal import ProximalProblem
 from blocknorm.solver.rescue import rescue, rescue_work
-from blocknorm.solver.selection import choose_rows
-from blocknorm.solver.working_sets import Checked, Pool, WholeGram, working_set_for
+from blocknorm.solver.selection import choose_rows, working_set_for
+from blocknorm.solver.whole_sets import WholeGram
+from blocknorm.solver.working_sets import Checked
 
 BATCH = 12  # values of λ that one pass over X checks, at most
 BATCH_ENTRIES = 2**21  # of the correlations that are held at once

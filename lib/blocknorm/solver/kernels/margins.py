@@ -11,3 +11,6 @@ WHISKER = 1e-4
 
 # A zero row is in play if its dual norm is above this share of λ.
 NEAR = 0.9
+
+# The Gram matrix of this many rows stays in cache.
+FEW_ROWS = 320

@@ -7,6 +7,7 @@ import numpy as np
 from blocknorm.core.arguments import Array, Indices
 from blocknorm.solver.kernels.blas import inner_products, subtract_product
 from blocknorm.solver.kernels.compiling import Index, allocating, kernel
+from blocknorm.solver.kernels.margins import FEW_ROWS
 
 
 class Subproblem(NamedTuple):
@@ -68,8 +69,11 @@ def take_columns(matrix: Array, columns: Indices) -> Array:
 
 
 @allocating
-def restrict(whole: Subproblem, rows: Indices) -> Subproblem:
-    """A compact copy of the problem on some rows. All others must be zero."""
+def restrict(whole: Subproblem, rows: Indices, correlations: Array) -> Subproblem:
+    """A compact copy of the problem on some rows. All others must be zero.
+
+    On few rows it is in the Gram form, whichever form the whole has.
+    """
     by_gram, atoms, state, coef = whole
     width = len(rows) if by_gram else atoms.shape[2]
     kept = np.empty(width, np.int64)  # the entries of each atom
@@ -83,9 +87,12 @@ def restrict(whole: Subproblem, rows: Indices) -> Subproblem:
             for j in range(width):
                 # An unsigned index spares numba the test for a negative one.
                 compact[design, a, j] = atoms[design, k, np.uint64(kept[j])]
-    return Subproblem(
-        by_gram, compact, take_columns(state, kept), take_columns(coef, rows)
-    )
+
+    own_coef = take_columns(coef, rows)
+    if not by_gram and len(rows) <= FEW_ROWS:
+        grams = gram_matrices(compact)
+        return Subproblem(True, grams, take_columns(correlations, rows), own_coef)
+    return Subproblem(by_gram, compact, take_columns(state, kept), own_coef)
 
 
 @kernel

@@ -12,7 +12,7 @@ from blocknorm.solver.kernels.anderson import remember
 from blocknorm.solver.kernels.compiling import allocating, entry, inlined, kernel
 from blocknorm.solver.kernels.descent import Goal, Outcome, descend
 from blocknorm.solver.kernels.leaps import leap, make_trial
-from blocknorm.solver.kernels.margins import NEAR, THRESHOLD_ERROR, WHISKER
+from blocknorm.solver.kernels.margins import FEW_ROWS, NEAR, THRESHOLD_ERROR, WHISKER
 from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import (
     Subproblem,
@@ -22,6 +22,7 @@ from blocknorm.solver.kernels.subproblem import (
     take_columns,
 )
 
+BAR = 0.35  # of the largest dual norm
 MOSTLY = 0.85  # with this share of the rows in play, a copy would not pay
 
 
@@ -91,14 +92,15 @@ def _settle(
     credit = goal.credit
     while count:
         chosen = in_play[:count]
-        part = restrict(whole, chosen) if count < size else whole
+        is_copied = count < size or (not whole.by_gram and count <= FEW_ROWS)
+        part = restrict(whole, chosen, correlations) if is_copied else whole
         if work == 0:
             leap(part, penalty, take_columns(guess, chosen), make_trial(part))
         outcome = descend(part, penalty, _what_is_left(goal, sweeps, work, credit))
         credit = outcome.credit
         sweeps += outcome.sweeps
         work += outcome.work + 0.5 * part.atoms.size
-        if count == size:
+        if not is_copied:
             return Outcome(outcome.worst_row, sweeps, work, credit)
 
         absorb(whole, chosen, part.coef)
@@ -129,11 +131,15 @@ def _find_rows_in_play(
     Returns their number, and how far the worst of the rows not solved is past λ.
     """
     r, size = coef.shape
+    bar = NEAR  # far from the solution, the rows that pull hardest come in first
+    for k in range(size):
+        bar = max(bar, BAR * rows.dual_norm(penalty, correlations, k) / penalty.lam)
+
     count = passed = 0
     outside = 0.0
     for k in range(size):
         score = rows.dual_norm(penalty, correlations, k) / penalty.lam
-        is_wanted = score > NEAR
+        is_wanted = score > bar
         for i in range(r):
             is_wanted |= coef[i, k] != 0
         if passed < len(solved) and solved[passed] == k:
