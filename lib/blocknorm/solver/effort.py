@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from blocknorm.solver.kernels.descent import Goal
 
-SLICE = 1.5e8  # the work of one descent, for which Ctrl-C must wait
+SLICE = 1e8  # the work of one descent, for which Ctrl-C must wait
 ROUND = 4e4  # the work of the outer loop's own Python
 PATIENCE = 2  # rounds' worth of work for a descent, while the set is still changing
 STALL_WORK = 3e7  # no rescue comes before this much work, or this many sweeps

@@ -16,6 +16,7 @@ SMALL_P = 400
 SMALL_GRAM = 2e6  # multiplications that cost less than a few rounds of the outer loop
 SMALL_DESIGN = 1e5  # entries whose copy does too
 ROOM = 0.5  # for rows not in use, as a share of those in use
+MOST_ROOM = 1500  # so that a large set takes little more memory than it needs
 FARTHEST = 0.5  # on a path, rows with this much promise may come in at a later λ
 
 
@@ -38,7 +39,7 @@ def choose_rows(promise: Array, in_use: Indices, is_last: bool) -> Indices:
     """
     promise[in_use] = math.inf
     (wanted,) = (promise > (NEAR if is_last else FARTHEST)).nonzero()
-    room = max(16, 2 * math.sqrt(len(promise)), ROOM * len(in_use))
+    room = max(16, 2 * math.sqrt(len(promise)), min(ROOM * len(in_use), MOST_ROOM))
     size = len(in_use) + int(room)
     if len(wanted) > size:
         wanted = wanted[promise[wanted].argpartition(-size)[-size:]]

@@ -24,6 +24,8 @@ from blocknorm.solver.kernels.subproblem import (
 
 BAR = 0.35  # of the largest dual norm
 MOSTLY = 0.85  # with this share of the rows in play, a copy would not pay
+MANY = 2000
+MOSTLY_OF_MANY = 0.55  # nor with this share of many, for which it takes much memory
 
 
 @entry
@@ -84,9 +86,7 @@ def _settle(
     correlations = np.empty(whole.coef.shape)
     in_play = np.empty(size, np.int64)
     read_correlations(whole, np.int64(0), correlations)
-    count, _ = _find_rows_in_play(
-        whole.coef, correlations, penalty, in_play[:0], in_play
-    )
+    count, _ = _find_rows_in_play(whole, correlations, penalty, in_play[:0], in_play)
     sweeps = 0
     work = 0.0
     credit = goal.credit
@@ -107,7 +107,7 @@ def _settle(
         in_play = np.empty(size, np.int64)
         read_correlations(whole, np.int64(0), correlations)
         count, outside = _find_rows_in_play(
-            whole.coef, correlations, penalty, chosen, in_play
+            whole, correlations, penalty, chosen, in_play
         )
         is_spent = sweeps >= goal.max_sweeps or work > goal.max_work
         allowed = WHISKER * goal.tol
@@ -120,7 +120,7 @@ def _settle(
 
 @kernel
 def _find_rows_in_play(
-    coef: Array,
+    whole: Subproblem,
     correlations: Array,
     penalty: RowPenalty,
     solved: Indices,
@@ -130,10 +130,12 @@ def _find_rows_in_play(
 
     Returns their number, and how far the worst of the rows not solved is past λ.
     """
+    coef = whole.coef
     r, size = coef.shape
-    bar = NEAR  # far from the solution, the rows that pull hardest come in first
-    for k in range(size):
-        bar = max(bar, BAR * rows.dual_norm(penalty, correlations, k) / penalty.lam)
+    bar = NEAR
+    if not whole.by_gram:  # each row costs Gram entries, so the strongest go first
+        for k in range(size):
+            bar = max(bar, BAR * rows.dual_norm(penalty, correlations, k) / penalty.lam)
 
     count = passed = 0
     outside = 0.0
@@ -150,7 +152,7 @@ def _find_rows_in_play(
         in_play[count] = k
         count += is_wanted
 
-    if count > MOSTLY * size:
+    if count > (MOSTLY if count <= MANY else MOSTLY_OF_MANY) * size:
         count = size
         for k in range(size):
             in_play[k] = k
