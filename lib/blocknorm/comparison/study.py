@@ -320,7 +320,7 @@ class Study:
         )
         search.choose_alpha(data.X, data.y, task=data.task, groups=data.groups)
         last_is_best = search.mse_path_.mean(axis=1).argmin() == self.grid - 1
-        if last_is_best and smallest_task > self.X.shape[1]:
+        if last_is_best:
             search.set_params(eps=None)
             search.choose_alpha(data.X, data.y, task=data.task, groups=data.groups)
         return search.alpha_
