@@ -49,7 +49,7 @@ each_call = pytest.mark.parametrize("name", CALLS)
 def documented_names(call):
     """The names that head an entry, in the docstrings of a call and of its bases."""
     owners = call.__mro__ if inspect.isclass(call) else [call]
-    text = "\n".join(inspect.cleandoc(owner.__doc__ or "") for owner in owners)
+    text = "\n".join(inspect.getdoc(owner) or "" for owner in owners)
     headings = re.findall(r"^([\w*, ]+)\n    \S", text, re.MULTILINE)
     return set(re.findall(r"\w+", " ".join(headings)))
 
@@ -69,7 +69,9 @@ def test_every_parameter_is_documented(name):
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     ledger.clear()
-    text = CALLS[name].__doc__
+    text = inspect.getdoc(
+        CALLS[name]
+    )  # as `help` shows it: a method may inherit its own
     example = doctest.DocTestParser().get_doctest(text, dict(NAMESPACE), name, None, 0)
     runner = doctest.DocTestRunner(
         verbose=False, optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

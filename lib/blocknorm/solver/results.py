@@ -42,10 +42,10 @@ class Fit:
 
     Examples
     --------
-    >>> bn.solve(np.eye(2), [[3.0, -3.0], [0.1, 0.0]], lam=0.5)
+    >>> bn.solve(np.eye(2), [[3.0, -3.0], [0.2, 0.0]], lam=0.5)
     Fit of linf at lam = 0.5, with p = 2 and r = 2
       rows in use (1): 0
-      objective: 1.377
+      objective: 1.385
       converged, with a relative duality gap of ...
     """
 

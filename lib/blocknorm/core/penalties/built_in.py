@@ -42,7 +42,18 @@ class LargestEntries(Penalty):
 
     @abstractmethod
     def depth(self, r: int) -> float:
-        """How many of a row's r entries count. The last may count in part."""
+        """How many of a row's entries count. The last may count in part.
+
+        Parameters
+        ----------
+        r
+            The number of tasks.
+
+        Examples
+        --------
+        >>> bn.Dirty(0.4).depth(3)
+        2.5
+        """
 
     def norm(self, rows: Array) -> Array:
         r = np.shape(rows)[-1]
@@ -55,7 +66,7 @@ class LargestEntries(Penalty):
         return np.asarray(np.maximum(total, sizes.max(axis=-1)) / self.scale)
 
     def prox(self, rows: Array, step: float) -> Array:
-        """Entries are cut down to one level, but none by more than step·scale."""
+        # Entries are cut down to one level, but none by more than step·scale.
         sizes = np.abs(rows)
         most = step * self.scale
         level = _level(sizes, most, total=most * self.depth(sizes.shape[-1]))
