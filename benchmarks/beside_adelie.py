@@ -9,7 +9,7 @@ from pathlib import Path
 import cases
 import numpy as np
 from measure import GAP, Timing, duality_gap, seconds
-from solves import along_path, path_problems, row
+from solves import LIMIT, along_path, path_problems, row
 
 import blocknorm as bn
 
@@ -53,7 +53,8 @@ def adelie(chosen):
             at_default, rough = run("default")
             for tol in TOLERANCES:
                 elapsed, coefs = run(tol)
-                if is_accurate := len(coefs) == len(lams) and accurate(coefs):
+                is_accurate = len(coefs) == len(lams) and accurate(coefs)
+                if is_accurate or elapsed > LIMIT:  # a tighter run would take longer
                     break
         gaps = [
             duality_gap(X, y, lam, penalty, coef)
