@@ -54,7 +54,6 @@ def by_sweeps(
 ) -> Descended:
     """The subproblem may hold many independent problems in turn, each of r tasks."""
     is_euclidean = isinstance(penalty, L2)
-    scale = 1.0 if isinstance(penalty, L2) else penalty.scale
     depth = 1.0 if isinstance(penalty, L2) else penalty.depth(r)
     group = r
     if depth >= r:  # then each task is a Lasso of its own
@@ -66,9 +65,9 @@ def by_sweeps(
     worst_rows = np.empty(len(course.lams))
     reached, sweeps, work, credit = walk(
         problem,
-        RowPenalty(scale * course.previous_lam, is_euclidean, depth),
+        RowPenalty(penalty.scale * course.previous_lam, is_euclidean, depth),
         group,
-        scale * course.lams,
+        penalty.scale * course.lams,
         course.trend,
         goal,
         coefs,
@@ -87,19 +86,11 @@ def _by_gradient_steps(
     proximal = ProximalProblem(problem, penalty, lam)
     change = lam - course.previous_lam
     if change:
-        _try_guess(proximal, start + change * course.trend * (start != 0))
+        proximal.move_if_lower(start + change * course.trend * (start != 0))
     worst_row, steps, work, _ = _gradient_steps(proximal, goal)
     if change:
         course.trend[:] = (problem.coef - start) / change
     return Descended(problem.coef[None].copy(), [worst_row], steps, work)
-
-
-def _try_guess(problem: ProximalProblem, guess: Array) -> None:
-    move = guess - problem.coef
-    effect = problem.effect(move)
-    fall = np.vdot(move, problem.correlations - effect / 2)
-    if problem.cost(guess) - problem.cost(problem.coef) < fall:
-        problem.move_to(guess, effect)
 
 
 def _gradient_steps(problem: ProximalProblem, goal: Goal) -> Outcome:

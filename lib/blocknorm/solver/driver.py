@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -99,17 +98,21 @@ def _not_finite(problem: Problem) -> ValueError:
 
 
 def _solve_together(job: _Job, coefs: Array, max_rows: float = math.inf) -> Solutions:
-    """Fill in `coefs`. It stops short of a λ that needs more than `max_rows` rows."""
+    """Fill in `coefs`. It stops short of a λ that needs more than `max_rows` rows, and
+    leaves its best guess there.
+    """
     problem, penalty, lams, stopping, start, progress = job
     loop = OuterLoop(problem, penalty, lams, stopping, progress, max_rows)
     certificates = []
     correlations = np.empty(0)
-    with suppress(Crowded):
+    try:
         for index, solution in enumerate(loop.run(start)):
             coefs[index, solution.rows] = solution.coef.T
             certificates.append(solution.certificate)
             correlations = solution.correlations
             progress.advance(problem.r)
+    except Crowded:
+        coefs[len(certificates), loop.set.rows] = loop.set.coef.T
     return Solutions(coefs, certificates, correlations)
 
 
@@ -117,13 +120,15 @@ def _solve_lassos(job: _Job, coefs: Array) -> Solutions:
     """Lassos share each pass over X while they use few rows, and then go apart."""
     r, n = job.problem.responses.shape
     is_shared = len(job.problem.designs) == 1
-    together = _solve_together(job, coefs, gram_limit(n) if is_shared else FEW_ROWS)
+    # On separate designs, each task pays for the Gram entries of all the others' rows.
+    max_rows = gram_limit(n) if is_shared else FEW_ROWS / r
+    together = _solve_together(job, coefs, max_rows)
     solved = len(together.certificates)
     if solved == len(job.lams):
         return together
 
-    if solved:
-        job = job._replace(lams=job.lams[solved:], start=coefs[solved - 1])
+    job = job._replace(lams=job.lams[solved:], start=coefs[solved].copy())
+    coefs[solved] = 0
     tasks = [
         _solve_together(job.lasso(task), coefs[solved:, :, task : task + 1])
         for task in range(r)

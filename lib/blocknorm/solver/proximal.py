@@ -28,11 +28,15 @@ class ProximalProblem:
         self.largest_axis = penalty.norm(np.eye(len(self.coef))).max()
         self.correlations = self._correlations_of(problem.state).copy()
 
+    def thresholds(self, step: float) -> Array:
+        """The factor on each row's norm, in the prox of a step."""
+        return np.asarray(step * self.lam * self.units)
+
     def prox(self, points: Array, step: float) -> Array:
         """The prox of an (r, rows) array. A norm's prox scales with its step, so one
         call serves rows whose steps differ.
         """
-        thresholds = step * self.lam * self.units
+        thresholds = self.thresholds(step)
         shrunk = self.penalty.prox((points / thresholds).T, 1.0)
         return np.asarray(shrunk).T * thresholds
 
@@ -51,6 +55,16 @@ class ProximalProblem:
     def move_to(self, coef: Array, effect: Array) -> None:
         self.coef[:] = coef
         self.correlations -= effect
+
+    def move_if_lower(self, coef: Array) -> bool:
+        """Move there, unless that would raise the objective by more than rounding."""
+        move = coef - self.coef
+        effect = self.effect(move)
+        fall = np.vdot(move, self.correlations - effect / 2)
+        is_lower = bool(self.cost(coef) - self.cost(self.coef) * (1 + 1e-13) <= fall)
+        if is_lower:
+            self.move_to(coef, effect)
+        return is_lower
 
     def worst_row(self, moves: Array, step: float, tol: float = math.inf) -> float:
         """How far the worst row is from optimal, over λ, if a gradient step would make

@@ -99,7 +99,8 @@ class _Rounds:
             point = better
         self.steps += max(steps, 1)
 
-        self.fitted = point.miss if self._move_if_lower(point.coef) else 0 * point.miss
+        has_moved = self.problem.move_if_lower(point.coef)
+        self.fitted = point.miss if has_moved else 0 * point.miss
         if is_solved:
             growth = 10 if steps <= 3 else 4
             self.step = min(growth * self.step, LONGEST_STEP)
@@ -136,7 +137,7 @@ class _Rounds:
         return solve_newton_system(columns, jacobian, -point.miss)
 
     def _jacobian(self, point: _Point, in_use: Indices) -> Jacobian:
-        thresholds = self.step * self.problem.lam * self.problem.units[in_use, None]
+        thresholds = self.problem.thresholds(self.step)[in_use, None]
         targets = point.target.T[in_use] / thresholds
         rows = point.coef.T[in_use] / thresholds
         return differentiate_prox(self.problem.penalty, targets, rows)
@@ -159,14 +160,3 @@ class _Rounds:
             return whole_step
         share = brentq(slope, 0, 1, xtol=1e-15, rtol=1e-4, maxiter=60, disp=False)
         return self._at(point.fitted + share * direction)
-
-    def _move_if_lower(self, coef: Array) -> bool:
-        problem = self.problem
-        move = coef - problem.coef
-        effect = problem.effect(move)
-        fall = np.vdot(move, problem.correlations - effect / 2)
-        before = problem.cost(problem.coef) * (1 + 1e-13)  # forgive its rounding
-        is_lower = bool(problem.cost(coef) - before <= fall)
-        if is_lower:
-            problem.move_to(coef, effect)
-        return is_lower

@@ -15,6 +15,7 @@ class L2(Penalty):
     """A row's Euclidean length."""
 
     sign_rule = None
+    scale = 1.0
 
     def __str__(self) -> str:
         return "l2"

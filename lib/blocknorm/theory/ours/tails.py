@@ -28,7 +28,7 @@ NEGLIGIBLE = 21  # e⁻²¹ is below 10⁻⁹
 def log_tail(variances: Array, penalty: BuiltIn) -> Array:
     """log P(‖Z‖* ≥ 1) for each row of `variances`, if Zᵢ ~ N(0, varianceᵢ)."""
     r = variances.shape[1]
-    scale = 1.0 if isinstance(penalty, L2) else penalty.scale
+    scale = penalty.scale
     deviations = _deviations(variances / scale**2)
     outside_cube = _outside_cube(deviations)
     if not isinstance(penalty, L2) and penalty.depth(r) >= r:  # no corner is cut
