@@ -170,9 +170,6 @@ def test_errors_name_their_cause():
     table = random_table()
     cases = {
         "'v' is constant": replace(table, Y=table.Y.assign(v=0.1)),
-        "task 'south', with 2 rows.*`folds`": replace(
-            table, task=table.task.mask(table.X.index < 2, "south")
-        ),
         "limit of 200 tasks": replace(random_table(101), task=pd.Series(range(101))),
     }
     for message, case in cases.items():

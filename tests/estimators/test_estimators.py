@@ -362,9 +362,11 @@ def test_errors_name_their_cause():
         "task 'z' was not seen": lambda: fitted.predict(X[:1], ["z"]),
         "pass task=": lambda: fitted.predict(X),
         "fitted without": lambda: bn.BlockLasso().fit(X, y).predict(X, task),
-        "task 'b', with 3 rows": lambda: bn.BlockLassoCV().fit(X, y, task=task),
+        "no task can be split; task 'a' has 20 rows": lambda: bn.BlockLassoCV(
+            cv=30
+        ).fit(X, y, task=task),
         "task 'b' has no row": lambda: bn.BlockLasso().fit(X, y, task == "a", task),
-        "task 'a' has no row.*folds": lambda: bn.BlockLassoCV(cv=2).fit(
+        "must cut across the tasks": lambda: bn.BlockLassoCV(cv=2).fit(
             X, y, task=task, groups=task
         ),
         "missing label": lambda: bn.BlockLasso().fit(X, y, task=[np.nan, *task[1:]]),

@@ -91,8 +91,7 @@ def _convert_to_floats(name: str, value: Any) -> Array:
             f"{name} is a sparse matrix, which is not supported: "
             f"pass {name}.toarray() if it fits"
         )
-    if np.ma.is_masked(value):
-        raise ValueError(f"{name} has masked entries: fill or remove them")
+    require_unmasked(name, value)
     try:
         if np.iscomplexobj(value):
             raise TypeError("it is complex")
@@ -101,6 +100,12 @@ def _convert_to_floats(name: str, value: Any) -> Array:
         raise ValueError(
             f"{name} must be a rectangular array of real numbers: {error}"
         ) from None
+
+
+def require_unmasked(name: str, value: Any) -> None:
+    """Refuse masked entries. A conversion would expose the values under them."""
+    if np.ma.isMaskedArray(value) and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries: fill or remove them")
 
 
 def require_finite(name: str, array: Array) -> None:

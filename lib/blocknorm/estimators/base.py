@@ -4,6 +4,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import (
@@ -13,7 +14,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from blocknorm.core.arguments import Array, Mask, require_choice
+from blocknorm.core.arguments import Array, Mask, require_choice, require_unmasked
 from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.printing import some
 from blocknorm.estimators.reduction import Reduction
@@ -79,6 +80,8 @@ class BlockRegressor(_Regressor):
             raise ValueError(
                 f"fit_intercept must be True or False, got {self.fit_intercept!r}"
             )
+        require_unmasked("X", X)
+        require_unmasked("y", y)
         rules = ({"dtype": FLOATS}, {"dtype": np.float64, "ensure_2d": False})
         design, responses = validate_data(self, X, y, validate_separately=rules)
         check_consistent_length(design, responses)
@@ -93,7 +96,7 @@ class BlockRegressor(_Regressor):
                     "with task, y must hold one response for each row, "
                     f"got shape {responses.shape}"
                 )
-            self.tasks_, positions = read_labels(task, n)
+            self.tasks_, positions = read_labels("task", task, n)
         return Sample(
             X=design,
             y=responses.reshape(n, -1),
@@ -132,12 +135,8 @@ class BlockRegressor(_Regressor):
         if self.tasks_ is None:
             raise ValueError("task was given, but this model was fitted without it")
         if task is None:
-            raise ValueError(
-                "this model has a task for each row, so pass task=. Inside a Pipeline "
-                "or a search, call sklearn.set_config(enable_metadata_routing=True) "
-                "and leave scoring=None"
-            )
-        given = read_labels(task, count)
+            raise ValueError(_no_task_message())
+        given = read_labels("task", task, count)
         labels = given.distinct.tolist()
         known = {label: index for index, label in enumerate(self.tasks_.tolist())}
         if unseen := [label for label in labels if label not in known]:
@@ -161,6 +160,7 @@ class BlockRegressor(_Regressor):
         array([[ 3., -6.]])
         """
         check_is_fitted(self, "coef_")
+        require_unmasked("X", X)
         design = validate_data(self, X, reset=False, dtype=FLOATS)
         if self.tasks_ is None and task is None:
             return np.asarray(design @ self.coef_.T + self.intercept_)
@@ -197,5 +197,21 @@ class BlockRegressor(_Regressor):
             positions = self._task_positions(task, len(weights))
             task_totals = np.bincount(positions, weights)[positions]
             weights = weights / np.where(weights > 0, task_totals, 1)
+        require_unmasked("y", y)
         truth = check_array(y, ensure_2d=False)
         return float(r2_score(truth, predictions, sample_weight=weights))
+
+
+def _no_task_message() -> str:
+    """Why `task` may not have reached `predict`, and what to do."""
+    message = "this model has a task for each row, so pass task=. "
+    if not get_config()["enable_metadata_routing"]:
+        message += (
+            "Inside a Pipeline or a search, "
+            "call sklearn.set_config(enable_metadata_routing=True). "
+        )
+    return message + (
+        "scikit-learn's named scorers and cross_val_predict never pass it on. For the "
+        "first, leave scoring=None. For the second, loop over the folds: "
+        "model.fit(X[train], y[train], task=task[train]).predict(X[test], task[test])"
+    )

@@ -15,11 +15,13 @@ from blocknorm.estimators.base import BlockRegressor, TaskWeight
 from blocknorm.estimators.folds import Fold, Splits, split_within_tasks
 from blocknorm.estimators.held_out import Curve
 from blocknorm.estimators.reduction import Reduction
-from blocknorm.estimators.sample import Sample
+from blocknorm.estimators.sample import Sample, read_labels
 from blocknorm.estimators.search import USUAL_COUNT, USUAL_EPS, is_costly, search
 from blocknorm.solver.driver import MAX_SWEEPS, find_lambda_max, read_stopping
 
 Rule: TypeAlias = Literal["min", "1se"]
+
+USUAL_FOLDS = 5
 
 
 class BlockLassoCV(BlockRegressor):
@@ -36,6 +38,7 @@ class BlockLassoCV(BlockRegressor):
         same spacing and down to 1e-7 at most, if the error is lower there.
     cv
         A number of folds, any scikit-learn splitter, or a list of (train, test) rows.
+        A task that is too small to split stays in the training rows.
     rule
         "min" takes the least held-out error, and "1se" the largest alpha within one
         standard error of it.
@@ -75,7 +78,7 @@ class BlockLassoCV(BlockRegressor):
         *,
         alphas: ArrayLike | None = None,
         eps: float | None = None,
-        cv: Splits = 5,
+        cv: Splits = USUAL_FOLDS,
         rule: Rule = "min",
         fit_intercept: bool = True,
         task_weight: TaskWeight = "rows",
@@ -113,7 +116,8 @@ class BlockLassoCV(BlockRegressor):
         X, y, sample_weight, task
             As in `BlockLasso.fit`.
         groups
-            Rows with the same value stay together: in GroupKFold, if `cv` is a number.
+            Rows with the same value stay together: in GroupKFold, if `cv` is a number
+            or None. Any other `cv` that parts them is refused.
 
         Examples
         --------
@@ -184,11 +188,14 @@ class BlockLassoCV(BlockRegressor):
 
     def _folds(self, sample: Sample, groups: ArrayLike | None) -> list[Fold]:
         """The folds that have some weight to score."""
-        cv = self.cv
-        if groups is not None and isinstance(cv, int | np.integer):
-            cv = GroupKFold(cv)
+        cv = USUAL_FOLDS if self.cv is None else self.cv
+        group = None
+        if groups is not None:
+            group = read_labels("groups", groups, len(sample.X)).positions
+            if isinstance(cv, int | np.integer):
+                cv = GroupKFold(cv)
         y = sample.y[:, 0] if self._y_is_flat else sample.y
-        folds = split_within_tasks(cv, sample.X, y, sample.task, sample.labels, groups)
+        folds = split_within_tasks(cv, sample.X, y, sample.task, sample.labels, group)
         return [fold for fold in folds if sample.weights[fold.test].any()]
 
     def _grid(self, sample: Sample, penalty: Penalty) -> Array:

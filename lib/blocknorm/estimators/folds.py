@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn import model_selection
 
+from blocknorm.core.printing import some
 from blocknorm.estimators.sample import Rows
 
 # These speak of the whole table, so that they cannot be applied to a task alone.
@@ -41,34 +42,79 @@ def split_within_tasks(
     y: NDArray[Any],
     task: Rows,
     labels: list[Any] | None,
-    groups: ArrayLike | None = None,
+    groups: Rows | None = None,
 ) -> list[Fold]:
     """Folds in which each task is split on its own. `task` holds positions in `labels`.
 
     Lists of rows, groups, and the splitters in WHOLE_TABLE split the table as a whole.
+    Either way, a task that is too small to split stays in the training rows.
     """
     splitter = model_selection.check_cv(cv)
-    everything = np.arange(len(X))
     if labels is not None and isinstance(cv, STRATIFIED):
         y = task  # a regression has no classes to balance, but it has tasks
     is_listed = np.iterable(cv) and not hasattr(cv, "split")
-    if labels is None or is_listed or isinstance(cv, WHOLE_TABLE) or groups is not None:
-        return _folds_of(everything, splitter.split(X, y, groups))
+    is_whole = is_listed or isinstance(cv, WHOLE_TABLE) or groups is not None
+    if labels is not None and not is_whole:
+        folds = _split_each_task(splitter, X, y, task, labels)
+    else:
+        folds = _folds_of(np.arange(len(X)), splitter.split(X, y, groups))
+    if groups is not None:
+        _require_whole_groups(folds, groups)
+    if labels is None:
+        return folds
 
-    each_task: list[list[Fold]] = []
+    folds = [_with_every_task(fold, task, groups) for fold in folds]
+    if folds and not any(len(fold.test) for fold in folds):
+        raise ValueError(
+            "every fold holds out whole tasks, and a task cannot be predicted without "
+            "training rows of its own: groups and folds must cut across the tasks"
+        )
+    return [fold for fold in folds if len(fold.test)]
+
+
+def _split_each_task(
+    splitter: Splitter, X: NDArray[Any], y: NDArray[Any], task: Rows, labels: list[Any]
+) -> list[Fold]:
+    """The folds of the tasks that can be split. Other tasks' rows are in none."""
+    each_task: dict[Any, list[Fold]] = {}
+    refusals = {}
     for index, label in enumerate(labels):
-        rows = everything[task == index]
+        rows = np.flatnonzero(task == index)
         try:
-            each_task.append(_folds_of(rows, splitter.split(X[rows], y[rows])))
+            each_task[label] = _folds_of(rows, splitter.split(X[rows], y[rows]))
         except ValueError as error:
+            refusals[len(rows)] = f"task {label!r} has {len(rows)} rows: {error}"
+    if not each_task:
+        raise ValueError(f"no task can be split; {refusals[max(refusals)]}")
+
+    by_count = {len(folds): label for label, folds in each_task.items()}
+    if len(by_count) > 1:
+        raise ValueError(
+            f"cv gives tasks {some(by_count.values(), 2)} different numbers of folds"
+        )
+    return [_join(parts) for parts in zip(*each_task.values(), strict=True)]
+
+
+def _require_whole_groups(folds: list[Fold], groups: Rows) -> None:
+    for train, test in folds:
+        if np.isin(groups[test], groups[train]).any():
             raise ValueError(
-                f"task {label!r}, with {len(rows)} rows, cannot be split: {error}"
-            ) from None
-        if len(each_task[-1]) != len(each_task[0]):
-            raise ValueError(
-                f"cv gives tasks {labels[0]!r} and {label!r} different numbers of folds"
+                "cv puts rows of one group on both sides of a split: pass a number of "
+                "folds, or a splitter that takes groups, such as GroupKFold"
             )
-    return [_join(parts) for parts in zip(*each_task, strict=True)]
+
+
+def _with_every_task(fold: Fold, task: Rows, groups: Rows | None) -> Fold:
+    """Move any task with no training row to the training rows, with its groups."""
+    is_moved = ~np.isin(task, task[fold.train])
+    if groups is not None:
+        is_moved = np.isin(groups, groups[is_moved])
+    if not is_moved.any():
+        return fold
+    return Fold(
+        train=np.union1d(fold.train, np.flatnonzero(is_moved)),
+        test=fold.test[~is_moved[fold.test]],
+    )
 
 
 def _folds_of(rows: Rows, splits: Iterable[tuple[Rows, Rows]]) -> list[Fold]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from blocknorm.core.arguments import Array, real_array
+from blocknorm.core.arguments import Array, real_array, require_unmasked
 
 Rows: TypeAlias = NDArray[np.intp]
 
@@ -47,10 +47,13 @@ class Sample:
 
 
 def read_sample_weights(value: ArrayLike | None, count: int) -> Array:
-    """`count` weights, none negative. The default is all 1."""
+    """`count` weights, none negative. One number serves for all; the default is 1."""
     if value is None:
         return np.ones(count)
+    require_unmasked("sample_weight", value)
     weights = real_array("sample_weight", np.asarray(value))
+    if weights.ndim == 0:
+        weights = np.full(count, weights)
     if weights.shape != (count,):
         raise ValueError(
             f"sample_weight must have shape {(count,)}, got {weights.shape}"
@@ -65,20 +68,34 @@ class Labels(NamedTuple):
     positions: Rows  # of each row's label among them
 
 
-def read_labels(task: ArrayLike, count: int) -> Labels:
-    each_row = np.asarray(task, dtype=object)  # or a NaN among strings would be text
+def read_labels(name: str, value: Any, count: int) -> Labels:
+    """A label for each of `count` rows. A label may be a tuple."""
+    require_unmasked(name, value)
+    each_row = np.asarray(value, dtype=object)  # or a NaN among strings would be text
+    if each_row.ndim > 1 and all(isinstance(label, tuple) for label in value):
+        each_row = np.fromiter(value, object)
     if each_row.shape != (count,):
         raise ValueError(
-            f"task must hold one label for each of the {count} rows, "
+            f"{name} must hold one label for each of the {count} rows, "
             f"got shape {each_row.shape}"
         )
     try:
         distinct = sorted(set(each_row))
-        if any(label is None or label != label for label in distinct):
+        if any(map(_is_missing, distinct)):
             raise TypeError
     except TypeError:
         raise ValueError(
-            "task has a missing label, or labels that cannot be sorted together"
+            f"{name} has a missing label, or labels that cannot be sorted together"
         ) from None
     position = {label: index for index, label in enumerate(distinct)}
-    return Labels(np.array(distinct), np.array([position[label] for label in each_row]))
+    are_tuples = isinstance(distinct[0], tuple)
+    return Labels(
+        distinct=np.fromiter(distinct, object) if are_tuples else np.array(distinct),
+        positions=np.array([position[label] for label in each_row]),
+    )
+
+
+def _is_missing(label: object) -> bool:
+    if isinstance(label, tuple):
+        return any(map(_is_missing, label))
+    return label is None or label != label
