@@ -20,7 +20,7 @@ dependencies:
   - nbformat>=5.10
   - numba>=0.61
   - numpy>=2.0
-  - openpyxl>=3.1
+  - openpyxl>=3.1,<3.2
   - pandas>=2.2.2
   - papermill>=2.6
   - pywavelets>=1.6

@@ -28,9 +28,13 @@ def _inert(cell: object) -> object:
     return cell
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write a frame that is safe to open, with its index if that is named."""
+def write_csv(frame: pd.DataFrame, path: Path, digits: int | None = None) -> None:
+    """Write a frame that is safe to open, with its index if that is named.
+
+    By default a number keeps all its significant `digits`.
+    """
     if any(frame.index.names):
         frame = frame.reset_index()
     frame = frame.map(_inert).rename(columns=_inert)
-    frame.to_csv(path, index=False, encoding="utf-8-sig")
+    rounding = None if digits is None else f"%.{digits}g"
+    frame.to_csv(path, index=False, encoding="utf-8-sig", float_format=rounding)

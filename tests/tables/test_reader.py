@@ -2,11 +2,10 @@
 cause.
 """
 
-import openpyxl
 import pytest
 
 from blocknorm import tables
-from blocknorm.tables import TableError, files, read_table
+from blocknorm.tables import TableError, read_table, sheet
 
 CLEAN = (
     "site,dose,mass,score\nBern,0.5,1200.5,1.25\nBern,-2,980,3\nZürich,1e-3,15,-0.75\n"
@@ -21,25 +20,13 @@ ROWS = [
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture
-def read(tmp_path):
-    """Save text or bytes as CSV, or sheets of rows as a workbook, and read it back."""
-
-    def save_and_read(content, response="score", task="site", **options):
-        path = tmp_path / ("table.xlsx" if isinstance(content, dict) else "table.csv")
-        if isinstance(content, dict):
-            book = openpyxl.Workbook()
-            for name, rows in content.items():
-                sheet = book.create_sheet(name)
-                for row in rows:
-                    sheet.append(row)
-            book.save(path)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, response, task, **options)
-
-    return save_and_read
-
+WITH_NOTES = CLEAN.replace("\n", ",{}\n").format("notes", "{}", "{}", "{}")
+FROM_R = """"site" "dose" "mass" "score"
+"1" "Bern" 0.5 1200.5 1.25
+"2" "Bern" -2 980 3
+"3" "Zürich" 1e-3 15 -0.75
+"""
+NO_NOTES = {"ignore": "notes"}
 
 SAME = {
     "clean": (CLEAN, {}),
@@ -54,6 +41,20 @@ SAME = {
     "trailing separators": (CLEAN.replace("\n", ",\n"), {}),
     "thousands": (CLEAN.replace("1200.5", '"1,200.5"'), {}),
     "european thousands": (EUROPEAN.replace("1200,5", "1.200,5"), {}),
+    "spaces in thousands": (EUROPEAN.replace("1200,5", "1\u202f200,5"), {}),
+    "old Mac line ends": (CLEAN.replace("\n", "\r"), {}),
+    "no last line end": (CLEAN.strip(), {}),
+    "trailing separators, but not in the header": (
+        CLEAN.replace("\n", ",\n").replace("score,", "score"),
+        {},
+    ),
+    "a footnote": (CLEAN + "\nSource: the trial's own records\n", {}),
+    "R's write.table": (FROM_R, {}),
+    "R's write.table, with tabs": (FROM_R.replace(" ", "\t"), {}),
+    "R's write.csv": ('"",' + FROM_R.replace(" ", ","), {}),
+    "a note of two lines": (WITH_NOTES.format('"one,\ntwo"', "", "x"), NO_NOTES),
+    "inches in a note": (WITH_NOTES.format('5" tall', "", '7" wide'), NO_NOTES),
+    "a note left off": (WITH_NOTES.format("a", "b", "").removesuffix(",\n"), NO_NOTES),
     "workbook": ({"notes": [["by", "us"]], "data": [["Trial 7"], [], *ROWS]}, {}),
     "chosen sheet": ({"old": ROWS[:2], "new": ROWS}, {"sheet": "New"}),
 }
@@ -71,11 +72,11 @@ def test_gives_the_clean_result(read, content, options):
 
 
 REFUSED = [
-    (CLEAN.replace("980", ""), {}, "row 3, column 'mass': the cell is empty"),
+    (CLEAN.replace("Bern,-2", ",-2"), {}, "row 3, column 'site': the cell is empty"),
     (
-        "Title\n\n" + CLEAN.replace("980", "n/a"),
+        "Title\n\n" + CLEAN.replace("980", "98O"),
         {},
-        "row 5, column 'mass': 'n/a' is not a number",
+        "row 5, column 'mass': '98O' is not a number",
     ),
     (
         {"data": [[], [], *ROWS, ["Bern", 1, "many", 2]]},
@@ -85,7 +86,19 @@ REFUSED = [
     (CLEAN.replace("980", "1e999"), {}, "'1e999' is not a number"),
     (CLEAN.replace("980", '"1,980"'), {}, "'1,980' has two readings: set `decimal`"),
     (CLEAN.replace("980", '"1.980,5"'), {}, "'1.980,5' is not a number"),
-    (CLEAN.replace("980", "9,80"), {}, "row 3, column 'column 5'.* no heading"),
+    (CLEAN.replace("980", "9,80"), {}, "row 3 has a cell in column 5.* no heading"),
+    (CLEAN.replace("980", '"9,80"'), {}, "'9,80' is not a number, as the decimal mark"),
+    (CLEAN.replace("980", "#DIV/0!"), {}, "row 3, column 'mass'.* a formula's error"),
+    (CLEAN.replace(",3\n", ",high\n"), {}, "'high'.* a response must be numbers"),
+    (CLEAN.replace(",980", ""), {"response": "dose"}, "row 3 has fewer cells"),
+    (WITH_NOTES.format('"', "ok", '"'), NO_NOTES, "row 2 .* ditto mark"),
+    (WITH_NOTES.format("ok", '"', '"'), NO_NOTES, "row 3 .* ditto mark"),
+    (WITH_NOTES.format("ok", "ok", '"'), NO_NOTES, "row 4 .* ditto mark"),
+    (CLEAN.replace("Bern,-2", "〃,-2"), {}, "row 3, column 'site'.* ditto mark"),
+    (CLEAN + "all,-0.4997,731.83,1.167\n", {}, "row 5 is the total or the mean"),
+    (CLEAN + "Total,,,3.5\n", {}, "row 5 is the total"),
+    ("site,dose,score\n", {}, "no rows under its header"),
+    ("site,dose,score\nBern,1,NA\n", {}, "'score' has no values"),
     (CLEAN.replace("Bern,-2", "bern,-2"), {}, "row 3, column 'site'.* letter case"),
     (CLEAN.replace("mass", "Dose"), {}, "more than one column is called 'dose'"),
     (CLEAN + "all,-1.499,2195.5,3.5\n", {}, "row 5 is the total"),
@@ -97,7 +110,7 @@ REFUSED = [
     (CLEAN, {"ignore": ["weight"]}, "`ignore` has 'weight'"),
     (CLEAN, {"ignore": ["Score"]}, "named twice"),
     (CLEAN, {"ignore": ["dose", "mass"]}, "at least one column that is a feature"),
-    ("", {}, "no cells"),
+    ("", {}, "None has names"),
     (
         {"old": ROWS, "new": ROWS},
         {},
@@ -140,13 +153,29 @@ def test_everything_left_out_is_listed(read):
 
 
 def test_the_size_limits(read, monkeypatch):
-    with pytest.raises(TableError, match="limit of 10 MB"):
-        read(bytes(10_000_001))
-    with pytest.raises(TableError, match="limit is 500,000"):
-        read(CLEAN + "Bern,1,2,3\n" * 125_000)
-    monkeypatch.setattr(files, "MAX_CELLS", 15)
-    with pytest.raises(TableError, match="about 16 cells"):
-        read({"data": ROWS})
+    monkeypatch.setattr(sheet, "MAX_CELLS", 16)
+    assert len(read(CLEAN.replace("\n", ",,,,\n")).X) == 3
+    assert len(read({"data": ROWS}).X) == 3
+    for name, limit in (("MAX_ROWS", 2), ("MAX_CELLS", 15), ("MAX_BYTES", 50)):
+        monkeypatch.setattr(sheet, name, limit)
+        for content in (CLEAN, {"data": ROWS}):
+            with pytest.raises(TableError, match=f"more than the limit of {limit} "):
+                read(content)
+        monkeypatch.undo()
+
+
+def test_commas_in_a_note_are_not_cells(read, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_CELLS", 20)
+    note = '"' + "word, " * 100 + '"'
+    assert len(read(WITH_NOTES.format(note, "a", "b"), **NO_NOTES).X) == 3
+
+
+def test_no_message_gives_the_folder_or_a_row(tmp_path):
+    (tmp_path / "headless.csv").write_text("Ada,36,1.5\nBo,41,2.5\n")
+    for name in ("absent.csv", "headless.csv"):
+        with pytest.raises(TableError) as error:
+            read_table(tmp_path / name, "score")
+        assert str(tmp_path) not in str(error.value) and "Ada" not in str(error.value)
 
 
 def test_files_that_are_missing_or_not_workbooks(tmp_path):

@@ -1,18 +1,36 @@
 """What a study's numbers say: which penalty is best, and how far the tasks overlap."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from blocknorm.core.penalties import PENALTIES
-
-BASELINE = "mean"  # the model with no features: each task's own mean
+BASELINE: Final = "mean"  # the model with no features: each task's own mean
+POOLED: Final = "pooled"  # one ridge regression for all tasks
+MERE_DRIFT = "mere drift"  # the key in a frame's `attrs` for the models that follow one
+HALVED = 0.5  # of the baseline's error; chance alone does not get a model below it
 STABLE = 0.9  # the share of halves that must select a coefficient for it to count
 NO_DIFFERENCE = 1e-6  # between errors; less is below the solver's accuracy
+
+
+def stable_features(shares: pd.DataFrame) -> list[Any]:
+    """The features that some penalty selects on at least 90% of the halves.
+
+    Parameters
+    ----------
+    shares
+        The `stability` of a study.
+
+    Examples
+    --------
+    >>> shares = pd.DataFrame({"l1": [0.7, 0.2], "l2": [0.95, 0.3]}, ["dose", "age"])
+    >>> comparison.stable_features(shares)
+    ['dose']
+    """
+    return shares.index[shares.max(axis=1) >= STABLE].tolist()
 
 
 def overlap(support: ArrayLike) -> float:
@@ -42,7 +60,8 @@ def excess_errors(
     """Each model's mean `error`, and its `excess` over the best, from `low` to `high`.
 
     The intervals are 95% for all pairs at once. The splits share their training rows,
-    so the variance takes Nadeau and Bengio's correction.
+    so the variance takes Nadeau and Bengio's correction. If there is a column "mean",
+    then `beats_mean` says which models clearly beat it.
 
     Parameters
     ----------
@@ -55,9 +74,9 @@ def excess_errors(
     --------
     >>> errors = pd.DataFrame({"l1": [0.5, 0.6, 0.7], "mean": [0.9, 1.0, 1.1]})
     >>> comparison.excess_errors(errors).round(2)
-          error  excess  low  high
-    l1      0.6     0.0  0.0   0.0
-    mean    1.0     0.4  0.4   0.4
+          error  excess  low  high  beats_mean
+    l1      0.6     0.0  0.0   0.0        True
+    mean    1.0     0.4  0.4   0.4       False
     """
     splits, models = errors.shape
     share = held_out_share or 1 / splits
@@ -65,8 +84,9 @@ def excess_errors(
     excess = errors.sub(errors[best], axis=0)
     ordered_pairs = models * (models - 1)
     quantile = stats.t.isf(0.05 / ordered_pairs, splits - 1)
-    margin = quantile * excess.std() * np.sqrt(1 / splits + share / (1 - share))
-    return pd.DataFrame(
+    inflation = np.sqrt(1 / splits + share / (1 - share))
+    margin = quantile * excess.std() * inflation
+    summary = pd.DataFrame(
         {
             "error": errors.mean(),
             "excess": excess.mean(),
@@ -74,10 +94,86 @@ def excess_errors(
             "high": excess.mean() + margin,
         }
     )
+    if BASELINE in errors:
+        summary["beats_mean"] = _beats_mean(errors, inflation)
+    summary.attrs = errors.attrs
+    return summary
+
+
+def _beats_mean(errors: pd.DataFrame, inflation: float) -> "pd.Series[bool]":
+    """Which models gain on the baseline by more than chance or a drift explains.
+
+    In a trending, sorted or skewed table the baseline's error swings from fold to fold,
+    and so does the gain. That is no doubt about the model. So the gain is held against
+    the lesser of its own spread and that of the model's error.
+    """
+    gains = errors.rsub(errors[BASELINE], axis=0)
+    spread = gains.std().clip(upper=errors.std())
+    quantile = stats.t.isf(0.05 / max(1, errors.shape[1] - 1), len(errors) - 1)
+    is_clear = gains.mean() > quantile * inflation * spread + NO_DIFFERENCE
+    is_halved = errors.mean() < HALVED * errors[BASELINE].mean()
+    is_drift = errors.columns.isin(errors.attrs.get(MERE_DRIFT, []))
+    return pd.Series((is_clear | is_halved) & ~is_drift, dtype=bool)
+
+
+class Ranking(NamedTuple):
+    """How a study's models stand, from `rank`.
+
+    Attributes
+    ----------
+    best
+        The model with the least error, leaving aside the baseline.
+    tied, beaten
+        The other models, from the least error up: those that `best` does not clearly
+        beat, and those that it does.
+    beats_mean
+        Whether `best` clearly beats the baseline.
+    mere_drift
+        Whether `best` only follows a drift in the responses.
+
+    Examples
+    --------
+    >>> errors = pd.DataFrame({"l1": [0.5, 0.6, 0.7], "mean": [0.9, 1.0, 1.1]})
+    >>> comparison.rank(comparison.excess_errors(errors)).beats_mean
+    True
+    """
+
+    best: Any
+    tied: list[Any]
+    beaten: list[Any]
+    beats_mean: bool
+    mere_drift: bool
+
+
+def rank(summary: pd.DataFrame) -> Ranking:
+    """The best model, those that are tied with it, and whether it beats the mean.
+
+    Parameters
+    ----------
+    summary
+        The `excess_errors` of a study.
+
+    Examples
+    --------
+    >>> errors = pd.DataFrame({"l1": [0.5, 0.6], "l2": [0.6, 0.55], "mean": [1, 1]})
+    >>> comparison.rank(comparison.excess_errors(errors)).tied
+    ['l2']
+    """
+    models = summary.drop(BASELINE, errors="ignore").sort_values("error", kind="stable")
+    best = models.index[0]
+    others = models.iloc[1:]
+    is_tied = others["low"] <= models["excess"].iloc[0] + NO_DIFFERENCE
+    return Ranking(
+        best=best,
+        tied=others.index[is_tied].tolist(),
+        beaten=others.index[~is_tied].tolist(),
+        beats_mean=BASELINE in summary.index and bool(models["beats_mean"].iloc[0]),
+        mere_drift=best in summary.attrs.get(MERE_DRIFT, []),
+    )
 
 
 def advice(summary: pd.DataFrame, names: Mapping[Any, str]) -> str:
-    """Which penalty to use, or that the data cannot tell, in Markdown.
+    """Which model to use, or that the data cannot tell, in Markdown.
 
     Parameters
     ----------
@@ -90,23 +186,45 @@ def advice(summary: pd.DataFrame, names: Mapping[Any, str]) -> str:
     --------
     >>> errors = pd.DataFrame({"l1": [0.5, 0.6, 0.7], "mean": [0.9, 1.0, 1.1]})
     >>> comparison.advice(comparison.excess_errors(errors), plots.NAMES)
-    '**Use Lasso.** It clearly beats the other penalties, and predicting the mean.'
+    '**Use Lasso.** It clearly beats predicting the mean, with 0.60 of its error.'
     """
-    close = summary[summary["low"] <= NO_DIFFERENCE].sort_values("error").index
-    if BASELINE in close:
-        return "**The data cannot tell.** No penalty clearly beats predicting the mean."
-    rivals = [names[penalty] for penalty in close]
-    if len(rivals) == 1:
-        return (
-            f"**Use {rivals[0]}.** It clearly beats the other penalties, "
-            "and predicting the mean."
-        )
+    ranking = rank(summary)
+    if BASELINE in summary.index and not ranking.beats_mean:
+        return _no_win(ranking)
 
-    text = (
-        f"**The data cannot tell** between {', '.join(rivals)}. "
-        f"{rivals[0]} has the least error."
-    )
-    compared = [penalty for penalty in PENALTIES if penalty in summary.index]
-    if beaten := [names[penalty] for penalty in compared if penalty not in close]:
-        text += f" It clearly beats {', '.join(beaten)}."
+    def listed(models: list[Any]) -> str:
+        called = {POOLED: "one pooled regression", **names}
+        return ", ".join(called.get(model, str(model)) for model in models)
+
+    best = listed([ranking.best])
+    sentences = [f"**Use {best}.**"]
+    if ranking.tied:
+        sentences = [f"**The least error is that of {best}.**"]
+    if ranking.beats_mean:
+        share = summary["error"][ranking.best] / summary["error"][BASELINE]
+        sentences.append(
+            f"It clearly beats predicting the mean, with {share:#.2g} of its error."
+        )
+    if ranking.best == POOLED:
+        sentences.append(
+            "No penalty does as well as this ridge regression, in which all tasks have "
+            "the same slopes."
+        )
+    if ranking.beaten:
+        sentences.append(f"It clearly beats {listed(ranking.beaten)}.")
+    if ranking.tied:
+        close = listed([ranking.best, *ranking.tied])
+        sentences.append(f"**The data cannot tell** between {close}: use any of them.")
+    return " ".join(sentences)
+
+
+def _no_win(ranking: Ranking) -> str:
+    text = "**The data cannot tell.** No penalty clearly beats predicting the mean."
+    if POOLED in (ranking.best, *ranking.tied, *ranking.beaten):
+        text += " Nor does one pooled regression."
+    if ranking.mere_drift:
+        text += (
+            " The responses drift, and the fit does not predict their changes from row "
+            "to row. Any drifting column might do as well: a low error proves nothing."
+        )
     return text

@@ -1,34 +1,33 @@
-"""Fitting and splitting a user's table."""
+"""A user's table, with the way to split it, fit it and score the fits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from sklearn.model_selection import GroupKFold, KFold
 
-from blocknorm.comparison.findings import BASELINE
+from blocknorm.comparison import cautions
+from blocknorm.comparison.data import Data
+from blocknorm.comparison.drift import is_mere_drift
+from blocknorm.comparison.findings import BASELINE, MERE_DRIFT, POOLED
+from blocknorm.comparison.pooled import pooled_slopes
+from blocknorm.comparison.splits import Splits
+from blocknorm.comparison.stability import Halves
+from blocknorm.comparison.training import Training
 from blocknorm.core.arguments import Array, Mask, whole
 from blocknorm.core.penalties import PENALTIES, PenaltyLike
 from blocknorm.core.printing import some, summary
 from blocknorm.core.progress import track
-from blocknorm.estimators.cross_validation import BlockLassoCV, Rule
-from blocknorm.estimators.folds import Fold, Splitter, split_within_tasks
-from blocknorm.estimators.regressor import BlockLasso
+from blocknorm.estimators.cross_validation import Rule
+from blocknorm.estimators.folds import Fold
 from blocknorm.estimators.sample import Rows
 from blocknorm.tables import Table, TableError
 
-MAX_TASKS = 200
-MAX_COEFFICIENTS = 20_000
-INNER_FOLDS = 5
-# Enough to rank the alphas, and about three times as fast as full accuracy on dozens of
-# tasks. The fit at the best alpha has full accuracy.
-SEARCH_TOL = 1e-3
-# On wide tables, going lower takes three to seven times as long. So the search goes on
-# only if the smallest alpha is the best.
-FIRST_EPS = 0.01
+Model: TypeAlias = PenaltyLike | Literal["pooled", "mean"]
+
+MODELS: tuple[Model, ...] = (*PENALTIES, POOLED)
+FEWEST_FOLDS = 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +39,8 @@ class Fitted:
     coef, intercept
         With a row for each feature and a column for each task; and one for each task.
     alpha
-        The penalty's weight, on the scale on which the model was fitted.
+        The penalty's weight, on the scale on which the model was fitted. It is NaN for
+        the pooled regression.
     predictions
         For every row of the table.
 
@@ -65,15 +65,6 @@ class Fitted:
         )
 
 
-class _Arranged(NamedTuple):
-    """Some rows as the estimators take them."""
-
-    X: Array
-    y: Array
-    task: NDArray[np.str_] | None
-    groups: Rows | None
-
-
 class Study:
     """A table, and the way to fit and split it.
 
@@ -82,15 +73,22 @@ class Study:
     table
         From `tables.read_table`. Each pair of a task label and a response is a task.
     folds
-        The number of held-out parts.
+        The number of held-out parts, if there is room for so many.
     standardise
         Whether to divide each column by its standard deviation within tasks.
     shuffle
         Whether to hold out random rows, instead of blocks of neighbouring rows.
     grid
-        The number of alphas that each search tries.
+        The number of alphas that each search tries. The default is `BlockLassoCV`'s.
     seed
         Of the shuffling, and of the random halves.
+
+    Attributes
+    ----------
+    folds
+        The positions of each fold's training and test rows.
+    held_out, question
+        In words, what the folds hold out, and what their errors therefore measure.
 
     Examples
     --------
@@ -105,31 +103,29 @@ class Study:
         folds: int = 10,
         standardise: bool = True,
         shuffle: bool = False,
-        grid: int = 30,
+        grid: int | None = None,
         seed: int = 0,
     ) -> None:
+        if shuffle and table.time is not None:
+            raise TableError("`time` holds out later rows, so `shuffle` must be off")
         self.table = table
         self.standardise = standardise
-        self.shuffle = shuffle
         self.grid = grid
         self.seed = seed
-        self.X: Array = table.X.to_numpy(float)
-        self.Y: Array = table.Y.to_numpy(float)
-        self.rows: Rows = np.arange(len(table.X))
-        self.groups = None if table.group is None else pd.factorize(table.group)[0]
+        self._data = Data(table)
+        self.X = self._data.X
+        self.Y = self._data.Y
+        self.rows = self._data.rows
+        self.codes = self._data.codes  # each row's label, as a number
+        self.names = self._data.names  # a task for each label and response
 
-        # `codes` has each row's label, and `names` a task for each label and response.
-        self.codes: Rows = np.zeros_like(self.rows)
-        self.labels = None
-        self.names: NDArray[Any] = np.array([list(table.Y)])
-        if table.task is not None:
-            self.codes, labels = pd.factorize(table.task)
-            self.labels = [str(label) for label in labels]
-            self.names = np.array(
-                [[f"{y} [{label}]" for y in table.Y] for label in self.labels]
-            )
-        self._require_usable()
-        self.folds = self._outer_folds(whole("folds", folds, low=3))
+        self._splits = Splits(self._data, shuffle, seed)
+        self._folds_wanted = whole("folds", folds, low=FEWEST_FOLDS)
+        self.folds = self._splits.outer(self._folds_wanted)
+        if len(self.folds) < FEWEST_FOLDS:
+            raise self._too_few_rows()
+        self.held_out = self._splits.held_out()
+        self.question = self._splits.question()
 
     def __repr__(self) -> str:
         n, p = self.X.shape
@@ -138,45 +134,18 @@ class Study:
             f"in {len(self.folds)} folds"
         )
 
-    def _require_usable(self) -> None:
-        p = self.X.shape[1]
-        r = self.names.size
-        if r > MAX_TASKS or r * p > MAX_COEFFICIENTS:
-            raise TableError(
-                f"{r} tasks with {p} features pass the limit of {MAX_TASKS} tasks or "
-                f"{MAX_COEFFICIENTS:,} coefficients: check `task` and `ignore`, "
-                "or use BlockLassoCV"
-            )
-        constant = self.table.Y.columns[~(self.spread(self.Y) > 0)]
-        if len(constant):
-            raise TableError(
-                f"the response {constant[0]!r} is constant, or is so within every task"
-            )
-
-    def _splitter(self, folds: int) -> Splitter:
-        kind = KFold if self.groups is None else GroupKFold
-        seed = self.seed % 2**32 if self.shuffle else None
-        splitter: Splitter = kind(folds, shuffle=self.shuffle, random_state=seed)
-        return splitter
-
-    def _outer_folds(self, count: int) -> list[Fold]:
-        cv = self._splitter(count)
-        try:
-            return split_within_tasks(
-                cv, self.X, self.Y, self.codes, self.labels, self.groups
-            )
-        except ValueError as error:
-            raise TableError(
-                f"{error} Lower `folds` (3 at least), or check `task` and `group`"
-            ) from None
-
-    def _within_tasks(self, values: Array, rows: Rows) -> Array:
-        """Some rows of `values`, less their task's mean."""
-        frame = pd.DataFrame(values[rows])
-        # Taking off the first row first makes a constant column exactly zero.
-        frame = frame - frame.groupby(self.codes[rows]).transform("first")
-        frame = frame - frame.groupby(self.codes[rows]).transform("mean")
-        return np.asarray(frame)
+    def _too_few_rows(self) -> TableError:
+        needs = {
+            "`task` needs three rows in most tasks": self.table.task,
+            "`group` needs three groups, which cut across the tasks": self.table.group,
+            "`time` needs tasks with both earlier and later rows": self.table.time,
+        }
+        set_here = [need for need, column in needs.items() if column is not None]
+        advice = "; ".join(set_here) + ". Name such a column in `ignore` instead"
+        return TableError(
+            "there are too few rows both to hold some out and to choose λ on the rest: "
+            + (advice if set_here else "add rows")
+        )
 
     def spread(self, values: Array, rows: Rows | None = None) -> Array:
         """Each column's standard deviation within tasks.
@@ -194,8 +163,7 @@ class Study:
         >>> study.spread(study.Y).round()
         array([77.])
         """
-        centred = self._within_tasks(values, self.rows if rows is None else rows)
-        return np.asarray(centred.std(axis=0))
+        return self._data.spread(values, self.rows if rows is None else rows)
 
     def cautions(self) -> list[str]:
         """What a reader should know about this table before trusting the comparison.
@@ -205,54 +173,25 @@ class Study:
         >>> comparison.Study(datasets.diabetes()).cautions()
         []
         """
-        X = self._within_tasks(self.X, self.rows)
-        Y = self._within_tasks(self.Y, self.rows)
-        features = self.table.X.columns
-        constant = features[X.std(axis=0) == 0]
-        covariances = X.T @ Y / len(X)
-        if_perfectly_correlated = np.outer(X.std(axis=0), Y.std(axis=0))
-        is_twin = abs(covariances) > 0.95 * if_perfectly_correlated
-        twins = features[is_twin.any(axis=1)]
-        with_next_row = (Y[1:] * Y[:-1]).mean(axis=0)  # each response's covariance
-        drifts = (with_next_row > 0.5 * Y.var(axis=0)).any()
-
-        found = []
-        if self.names.size == 1:
-            found.append(
-                "With one task, all four penalties are the Lasso. "
-                "Name a task column or more responses."
-            )
-        if len(constant):
-            found.append(
-                "Constant within every task, so left to the intercepts: "
-                f"{some(constant)}."
-            )
-        if len(twins):
-            found.append(
-                f"Correlated above 0.95 with a response: {some(twins)}. "
-                "Ignore restatements."
-            )
-        if drifts and len(Y) >= 50 and self.groups is None:
-            found.append(
-                "Neighbouring rows have similar responses, so the errors below may be "
-                "too good. Do not shuffle a time series. If a column other than the "
-                "task marks rows that belong together, name it as group."
-            )
-        return found
+        return [
+            *cautions.about_columns(self.table, self._data),
+            *cautions.about_rows(self._data, self.folds, self._folds_wanted),
+        ]
 
     def fit(
         self,
-        penalty: PenaltyLike,
+        penalty: Model,
         rows: Rows | None = None,
         alpha: float | None = None,
         rule: Rule = "min",
     ) -> Fitted:
-        """Standardise, choose alpha and fit, all on some rows alone.
+        """Impute, standardise, choose alpha and fit, all on some rows alone.
 
         Parameters
         ----------
         penalty, rule
-            As in `BlockLassoCV`.
+            As in `BlockLassoCV`. The penalty may also be "pooled", for one ridge
+            regression.
         rows
             The positions of the training rows. The default is all.
         alpha
@@ -264,79 +203,53 @@ class Study:
         ['progression [sex 2]', 'progression [sex 1]']
         """
         rows = self.rows if rows is None else rows
-        x_scale = self._scale(self.X, rows)
-        y_scale = self._scale(self.Y, rows)
-        X = self.X / x_scale
-        Y = self.Y / y_scale
-        training = self._arrange(X, Y, rows)
-        everything = self._arrange(X, Y, self.rows)
-        try:
-            if alpha is None:
-                alpha = self._choose_alpha(penalty, rule, rows, training)
-            model = BlockLasso(alpha, penalty)
-            model.fit(training.X, training.y, task=training.task)
-            predictions = model.predict(everything.X, everything.task)
-        except ValueError as error:
-            raise TableError(
-                f"{error}. Check `task` and `group`: every task needs rows in every fit"
-            ) from None
-
-        names = self.names.ravel()
-        order = np.arange(len(names))  # the estimator sorts its tasks by name
-        if model.tasks_ is not None:
-            order = np.searchsorted(model.tasks_, names)
-        task_scale = np.tile(y_scale, len(self.names))
-        coef = model.coef_[order].T * task_scale / x_scale[:, None] + 0.0  # not −0
+        training = Training(self._data, rows, self.standardise)
+        slopes, alpha = self._slopes(training, penalty, alpha, rule)
+        coef, intercepts = training.in_table_units(slopes)
         return Fitted(
-            coef=pd.DataFrame(coef, self.table.X.columns, names),
-            intercept=pd.Series(np.take(model.intercept_, order) * task_scale, names),
+            coef=pd.DataFrame(coef, self.table.X.columns, self.names.ravel()),
+            intercept=pd.Series(intercepts, self.names.ravel()),
             alpha=alpha,
-            predictions=predictions.reshape(self.Y.shape) * y_scale,
+            predictions=training.predict(slopes, self.rows),
         )
 
-    def _scale(self, values: Array, rows: Rows) -> Array:
-        if not self.standardise:
-            return np.ones(values.shape[1])
-        spread = self.spread(values, rows)
-        return np.where(spread > 0, spread, 1)
+    def _slopes(
+        self,
+        training: Training,
+        model: Model,
+        alpha: float | None = None,
+        rule: Rule = "min",
+    ) -> tuple[Array, float]:
+        """A model's slopes, and the alpha that gave them."""
+        if model == "mean":
+            return training.no_slopes(), np.inf
+        if model == "pooled":
+            return pooled_slopes(training, self._inner_folds(training)), np.nan
+        if alpha is None:
+            folds = self._inner_folds(training)
+            alpha = training.choose_alpha(model, folds, self.grid, rule)
+        return training.solve(model, alpha), alpha
 
-    def _arrange(self, X: Array, Y: Array, rows: Rows) -> _Arranged:
-        """With task labels, a long table that has a copy of each row a response."""
-        copies = rows if self.labels is None else rows.repeat(Y.shape[1])
-        groups = None if self.groups is None else self.groups[copies]
-        if self.labels is None:
-            return _Arranged(X[rows], Y[rows], None, groups)
-        task = self.names[self.codes[rows]].ravel()
-        return _Arranged(X[copies], Y[rows].ravel(), task, groups)
-
-    def _choose_alpha(
-        self, penalty: PenaltyLike, rule: Rule, rows: Rows, data: _Arranged
-    ) -> float:
-        smallest_task = int(np.bincount(self.codes[rows]).min())
-        units = smallest_task if self.groups is None else len(set(self.groups[rows]))
-        cv = self._splitter(max(2, min(INNER_FOLDS, units)))
-        search = BlockLassoCV(
-            penalty, alphas=self.grid, eps=FIRST_EPS, cv=cv, rule=rule, tol=SEARCH_TOL
-        )
-        search.choose_alpha(data.X, data.y, task=data.task, groups=data.groups)
-        last_is_best = search.mse_path_.mean(axis=1).argmin() == self.grid - 1
-        if last_is_best:
-            search.set_params(eps=None)
-            search.choose_alpha(data.X, data.y, task=data.task, groups=data.groups)
-        return search.alpha_
+    def _inner_folds(self, training: Training) -> list[Fold]:
+        folds = self._splits.inner(training.rows)
+        if not folds:
+            raise self._too_few_rows()
+        return folds
 
     def held_out_errors(
-        self, penalties: Sequence[PenaltyLike] = PENALTIES, *, progress: bool = True
+        self, penalties: Sequence[Model] = MODELS, *, progress: bool = True
     ) -> pd.DataFrame:
         """Nested cross-validation: a row for each fold, and a column for each model.
 
         An entry is the squared error as a share of the baseline's, which predicts each
-        task's mean. It is averaged over the responses.
+        task's mean. It is averaged over the responses. The study's `question` says what
+        it measures. The frame's `attrs` name the models that only follow a drift.
 
         Parameters
         ----------
         penalties
-            The models to compare with the baseline, whose column is "mean".
+            The models to compare with the baseline, whose column is "mean". The default
+            is the four penalties and "pooled".
         progress
             Whether to show a bar while slow work runs.
 
@@ -346,31 +259,44 @@ class Study:
         >>> study.held_out_errors(["l1"]).mean().round(1).to_dict()
         {'l1': 0.5, 'mean': 1.0}
         """
-        squares = []  # (folds, models, responses)
-        fits = len(self.folds) * len(penalties)
-        with track("cross-validation", fits, progress) as bar:
+        models: list[Model] = [*penalties, BASELINE]
+        guesses = np.full((len(models), *self.Y.shape), np.nan)
+        with track("cross-validation", len(self.folds) * len(models), progress) as bar:
             for train, test in self.folds:
-                guesses = []
-                for penalty in penalties:
-                    guesses.append(self.fit(penalty, train).predictions[test])
+                training = Training(self._data, train, self.standardise)
+                for index, model in enumerate(models):
+                    slopes, _ = self._slopes(training, model)
+                    guesses[index, test] = training.predict(slopes, test)
                     bar.advance()
-                guesses.append(self._task_means(train)[self.codes[test]])
-                squares.append(np.mean((np.array(guesses) - self.Y[test]) ** 2, axis=1))
-        baseline = np.mean(squares, axis=0)[-1]
-        shares = np.mean(squares / baseline, axis=2)
-        return pd.DataFrame(shares, columns=[*penalties, BASELINE])
 
-    def _task_means(self, rows: Rows) -> Array:
-        by_label = pd.DataFrame(self.Y[rows]).groupby(self.codes[rows])
-        return by_label.mean().to_numpy()
+        errors = pd.DataFrame(self._shares_of_baseline(guesses), columns=models)
+        errors.attrs[MERE_DRIFT] = [
+            model
+            for model, own in zip(penalties, guesses, strict=False)
+            if is_mere_drift(self._data, own)
+        ]
+        return errors
+
+    def _shares_of_baseline(self, guesses: Array) -> Array:
+        """(folds, models) errors, from (models, rows, responses) held-out guesses.
+
+        A fold's error is a sum, so that every scored cell counts alike.
+        """
+        squares = (guesses - self.Y) ** 2
+        sums = np.array([np.nansum(squares[:, test], axis=1) for _, test in self.folds])
+        baseline = sums[:, -1].mean(axis=0)
+        is_scored = baseline > 0
+        if not is_scored.any():
+            raise self._too_few_rows()
+        return np.asarray((sums[:, :, is_scored] / baseline[is_scored]).mean(axis=2))
 
     def selections(
         self, penalty: PenaltyLike, draws: int, *, progress: bool = True
     ) -> Mask:
         """Which of the (p, r) coefficients are selected, on each of many random halves.
 
-        The alpha that predicts best admits much noise. So this takes the
-        one-standard-error alpha, times √2 because a half has half the rows.
+        The alpha that predicts best admits much noise. So this takes one that a useless
+        feature seldom passes, in any task, however many tasks there are.
 
         Parameters
         ----------
@@ -386,23 +312,33 @@ class Study:
         >>> comparison.Study(datasets.diabetes()).selections("l1", draws=5).shape
         (5, 9, 2)
         """
-        rng = np.random.default_rng(self.seed)
+        halves = Halves(self._data, self.standardise, self.seed)
         selected = []
-        with track("selections", draws, progress) as bar:
-            alpha = 2**0.5 * self.fit(penalty, rule="1se").alpha
+        with track(f"selections by {penalty}", draws, progress) as bar:
+            alpha = halves.alpha(penalty)
             for _ in range(draws):
-                fitted = self.fit(penalty, self._random_half(rng), alpha)
-                selected.append(fitted.coef.to_numpy() != 0)
+                selected.append(halves.select(penalty, alpha))
                 bar.advance()
         return np.array(selected)
 
-    def _random_half(self, rng: np.random.Generator) -> Rows:
-        """Half of each label's groups, or of its rows if there are no groups."""
-        units = self.rows if self.groups is None else self.groups
-        chosen = np.zeros(len(self.rows), dtype=bool)
-        for code in range(len(self.names)):
-            has_label = self.codes == code
-            own_units = np.unique(units[has_label])
-            half = rng.permutation(own_units)[: (len(own_units) + 1) // 2]
-            chosen |= has_label & np.isin(units, half)
-        return self.rows[chosen]
+    def stability(self, draws: int = 100, *, progress: bool = True) -> pd.DataFrame:
+        """The share of halves on which each penalty selects each feature, for any task.
+
+        The most stable features come first.
+
+        Parameters
+        ----------
+        draws, progress
+            As in `selections`.
+
+        Examples
+        --------
+        >>> comparison.Study(datasets.diabetes()).stability(10).loc["bmi"].to_dict()
+        {'l1': 1.0, 'linf': 1.0, 'l2': 1.0, 'dirty': 1.0}
+        """
+        shares = pd.DataFrame(index=self.table.X.columns.rename("feature"))
+        for penalty in PENALTIES:
+            selected = self.selections(penalty, draws, progress=progress)
+            shares[penalty] = selected.any(axis=2).mean(axis=0)
+        order = np.lexsort((-shares.mean(axis=1), -shares.max(axis=1)))
+        return shares.iloc[order]

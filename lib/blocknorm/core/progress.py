@@ -17,6 +17,7 @@ WITHOUT_TOTAL = "{desc}: {elapsed}{postfix}"
 
 _bar_in_use = threading.Lock()
 _counting = threading.Lock()
+_destination: dict[str, Any] = {}  # tqdm's options for a bar that is sent elsewhere
 
 
 class Abandoned(Exception):
@@ -62,6 +63,11 @@ def track(label: str, total: int | None, show: bool) -> Iterator[Progress]:
             painter.join()
 
 
+def send_bars_to(stream: object) -> None:
+    """From now on, write every bar to this stream, even if tqdm is turned off."""
+    _destination.update(file=stream, ncols=54, ascii=True, disable=False)
+
+
 def _paint(
     label: str, total: int | None, progress: Progress, finished: threading.Event
 ) -> None:
@@ -71,6 +77,7 @@ def _paint(
 
     layout = WITH_TOTAL if total else WITHOUT_TOTAL
     where = {"file": _NotebookLine(), "ncols": 72} if _in_notebook() else {}
+    where |= _destination
     with tqdm(desc=label, total=total, bar_format=layout, leave=False, **where) as bar:
         while not finished.is_set():
             bar.n = progress.done

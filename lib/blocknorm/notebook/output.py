@@ -7,7 +7,10 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
+from blocknorm.core.progress import send_bars_to
 from blocknorm.plots.showing import FOLDER_VARIABLE
+
+PROGRESS_VARIABLE = "BLOCKNORM_PROGRESS"  # where `blocknorm report` looks for the bar
 
 
 def say(text: str) -> None:
@@ -60,3 +63,22 @@ def output_folder() -> Path:
     coefficients.csv
     """
     return Path(os.environ.get(FOLDER_VARIABLE, "."))
+
+
+def share_progress() -> None:
+    """In a report, let the command line see how far slow work has come."""
+    if path := os.environ.get(PROGRESS_VARIABLE):
+        send_bars_to(_LatestLine(Path(path)))
+
+
+class _LatestLine:
+    """A stream for tqdm, of which a file keeps the last line alone."""
+
+    def __init__(self, file: Path) -> None:
+        self.file = file
+
+    def write(self, text: str) -> None:
+        self.file.write_text(text.strip(), "ascii", "replace")
+
+    def flush(self) -> None:
+        """Each write is saved at once."""

@@ -5,6 +5,7 @@ from typing import Any
 from blocknorm.claims import ledger
 from blocknorm.core.arguments import number, whole
 from blocknorm.core.threads import limit_blas_threads
+from blocknorm.notebook.output import share_progress
 from blocknorm.notebook.values import Kind, read_value
 
 ALWAYS: dict[str, Kind] = {"profile": ("quick", "full"), "seed": int}
@@ -38,6 +39,7 @@ def read_parameters(namespace: dict[str, Any], /, **kinds: Kind) -> None:
         namespace[name] = None if value is None else _checked(name, value, kind)
     ledger.clear()
     limit_blas_threads()
+    share_progress()
 
 
 def _checked(name: str, value: Any, kind: Kind) -> object:

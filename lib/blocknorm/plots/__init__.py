@@ -1,6 +1,7 @@
 """Figures: one look for all, estimates with their intervals, and showing them."""
 
 from blocknorm.plots.error_bars import estimates, frequencies, medians
+from blocknorm.plots.names import name_ticks
 from blocknorm.plots.showing import png, show
 from blocknorm.plots.style import (
     COLOURS,
@@ -25,6 +26,7 @@ __all__ = [
     "frequencies",
     "log_ticks",
     "medians",
+    "name_ticks",
     "png",
     "power",
     "shades",

@@ -16,13 +16,16 @@ from typing import NamedTuple, TypeAlias
 import nbformat
 import yaml
 from ipykernel.kernelspec import write_kernel_spec
+from papermill.translators import PythonTranslator
 
 from blocknorm.claims import ledger
 from blocknorm.claims.claim import Claim
+from blocknorm.notebook.output import PROGRESS_VARIABLE
 from blocknorm.notebook.values import literal
 from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.reports import catalogue
 from blocknorm.reports.record import Run
+from blocknorm.reports.relay import relay_progress
 
 Values: TypeAlias = dict[str, object]  # of a notebook's parameters
 
@@ -53,8 +56,8 @@ def execute(source: Path, values: Values, stage: Path, timeout: int) -> Run:
     files.mkdir()
     with TemporaryDirectory() as scratch:
         outcome = _run_papermill(source, values, files, Path(scratch), timeout)
-    paths = outcome.notebook.metadata.get("papermill", {})
-    paths.update(input_path=source.name, output_path=source.name)  # not the scratch's
+    values = {name: _without_folder(name, value) for name, value in values.items()}
+    _remove_paths(outcome.notebook, source, values)
     nbformat.write(outcome.notebook, stage / source.name)
 
     declared = catalogue.parameters(source)
@@ -74,6 +77,28 @@ def execute(source: Path, values: Values, stage: Path, timeout: int) -> Run:
     return run
 
 
+def _without_folder(parameter: str, value: object) -> object:
+    """Reports are mailed, so they give a file by its name alone."""
+    if isinstance(value, list):
+        return [_without_folder(parameter, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    is_a_file = parameter == "file" or os.path.isfile(os.path.expanduser(value))
+    return Path(value).name if is_a_file else value
+
+
+def _remove_paths(
+    notebook: nbformat.NotebookNode, source: Path, values: Values
+) -> None:
+    """Rewrite what papermill recorded: the scratch's paths, and the values as typed."""
+    notebook.metadata.get("papermill", {}).update(
+        input_path=source.name, output_path=source.name, parameters=values
+    )
+    for cell in notebook.cells:
+        if "injected-parameters" in cell.metadata.get("tags", []):
+            cell.source = PythonTranslator.codify(values)
+
+
 def _with_figure_path(claim: Claim, folder: str) -> Claim:
     if not claim.figure:
         return claim
@@ -88,6 +113,7 @@ def _run_papermill(
     after = scratch / "out.ipynb"
     settings = scratch / "values.yaml"
     log = scratch / "claims.jsonl"
+    bar = scratch / "progress.txt"
 
     notebook = nbformat.reads(catalogue.clean(source, solutions=True), 4)
     notebook.metadata.kernelspec = KERNEL
@@ -99,6 +125,7 @@ def _run_papermill(
     environment = os.environ | {
         FOLDER_VARIABLE: str(files.resolve()),
         ledger.LOG_VARIABLE: str(log),
+        PROGRESS_VARIABLE: str(bar),
         "JUPYTER_PATH": str(scratch),
         "TQDM_DISABLE": "1",
     }
@@ -106,14 +133,15 @@ def _run_papermill(
     command = [sys.executable, "-P", "-m", "papermill", str(before), str(after)]
     command += ["-f", str(settings), f"--execution-timeout={timeout}"]
     command += ["--no-progress-bar", "--no-request-save-on-cell-execute"]
-    process = subprocess.run(
-        command,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+    with relay_progress(bar, source.stem):
+        process = subprocess.run(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
 
     notebook = catalogue.read(after if after.exists() else before)
     error = (

@@ -51,6 +51,7 @@ def write_page(stage: Path, run: Run) -> None:
             output.get("data", {}).pop(WIDGET, None)  # its picture stands in
             if "blocknorm_figure" in output.get("metadata", {}):
                 output.data = {"text/html": _figure(output, run.notebook)}
+    _lead_with_conclusion(notebook)
 
     exporter = HTMLExporter(
         template_file="page.html.j2",
@@ -61,6 +62,16 @@ def write_page(stage: Path, run: Run) -> None:
     resources = {"record": run, "metadata": {"name": run.title}}
     page, _ = exporter.from_notebook_node(notebook, resources)
     (stage / f"{run.notebook}.html").write_text(page, "utf-8")
+
+
+def _lead_with_conclusion(notebook: nbformat.NotebookNode) -> None:
+    """Move the output of a cell tagged `conclusion` up, to stand under the title."""
+    for cell in list(notebook.cells):
+        if "conclusion" in cell.metadata.get("tags", []) and cell.get("outputs"):
+            no_code = {"transient": {"remove_source": True}}
+            lead = nbformat.v4.new_code_cell(outputs=cell.outputs, metadata=no_code)
+            notebook.cells.insert(1, lead)
+            cell.outputs = []
 
 
 def _figure(output: nbformat.NotebookNode, notebook: str) -> str:

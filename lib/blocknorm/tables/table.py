@@ -23,13 +23,15 @@ class Table:
     Parameters
     ----------
     X, Y
-        The features and the responses.
+        The features and the responses, with NaN where a value is missing.
     task
         Each row's label, if the rows belong to different tasks.
     group
         A value that rows share if they must not straddle a split.
     notes
-        What the reader did not use.
+        What the reader left out or changed.
+    time
+        Each row's time as a number, if later rows are to be held out.
 
     Examples
     --------
@@ -44,6 +46,7 @@ class Table:
     task: "pd.Series[Any] | None" = None
     group: "pd.Series[Any] | None" = None
     notes: tuple[str, ...] = ()
+    time: "pd.Series[Any] | None" = None
 
     def __repr__(self) -> str:
         parts = {

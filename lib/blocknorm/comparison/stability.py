@@ -1,0 +1,103 @@
+"""Selecting on random halves, at a weight that seldom lets in a useless feature.
+
+A feature enters when the dual norm of its row of XᵀR/n passes the weight, where R holds
+the residuals. Flipping the residuals' signs at random shows how large that norm is by
+chance, for this penalty and this number of tasks. The weight is a high quantile of it.
+"""
+
+import numpy as np
+
+from blocknorm.comparison.data import Data
+from blocknorm.comparison.drift import responses_drift
+from blocknorm.comparison.training import Training
+from blocknorm.core.arguments import Array, Mask
+from blocknorm.core.penalties import PenaltyLike, read_penalty
+from blocknorm.estimators.sample import Rows
+
+# A half selects a useless feature with chance LENIENCE/√p. By Meinshausen and
+# Bühlmann's bound, 90% of halves then agree on LENIENCE²/0.8 = 0.05 such features.
+LENIENCE = 0.2
+FLIPS = 50
+MOST_ROUNDS = 8
+SETTLED = 0.9  # the weight is final once a round leaves this share of it
+BLOCKS = 10  # for each label, if neighbouring rows are alike
+
+
+class Halves:
+    def __init__(self, data: Data, standardise: bool, seed: int) -> None:
+        self.data = data
+        self.standardise = standardise
+        self.rng = np.random.default_rng(seed)
+        self.units = _independent_units(data)
+
+    def select(self, penalty: PenaltyLike, alpha: float) -> Mask:
+        """Which of the (p, r) coefficients a new random half selects."""
+        half = Training(self.data, self._draw(), self.standardise)
+        return np.hstack(list(half.solve(penalty, alpha) != 0))
+
+    def alpha(self, penalty: PenaltyLike) -> float:
+        """Start from the responses, and go down while a fit shrinks the residuals."""
+        whole = Training(self.data, self.data.rows, self.standardise)
+        alpha = self._chance_level(penalty, whole, whole.Y)
+        for _ in range(MOST_ROUNDS):
+            residuals = self._residuals(penalty, alpha) / whole.y_scale
+            lower = self._chance_level(penalty, whole, residuals)
+            if not 0 < lower < SETTLED * alpha:
+                break
+            alpha = lower
+        return alpha
+
+    def _draw(self) -> Rows:
+        """Half of each label's units."""
+        chosen = np.zeros(len(self.units), dtype=bool)
+        for code in range(len(self.data.names)):
+            has_label = self.data.codes == code
+            units = self.units[has_label]
+            distinct = self.rng.permutation(np.unique(units))
+            chosen[has_label] = np.isin(units, distinct[: (len(distinct) + 1) // 2])
+        return self.data.rows[chosen]
+
+    def _residuals(self, penalty: PenaltyLike, alpha: float) -> Array:
+        """Each row's, from a fit to the half that it is not in."""
+        data = self.data
+        first = self._draw()
+        second = np.setdiff1d(data.rows, first)
+        residuals = np.empty_like(data.Y)
+        for train, test in ((first, second), (second, first)):
+            half = Training(data, train, self.standardise)
+            guesses = half.predict(half.solve(penalty, alpha), test)
+            residuals[test] = data.Y[test] - guesses
+        return data.centred(residuals, data.rows)
+
+    def _chance_level(
+        self, penalty: PenaltyLike, whole: Training, residuals: Array
+    ) -> float:
+        signs = self.rng.choice([-1.0, 1.0], (self.units.max() + 1, FLIPS))
+        products = []  # for each task, of shape (FLIPS, p)
+        for code in range(len(self.data.names)):
+            own = whole.codes == code
+            X = whole.X[own]
+            own_signs = signs[self.units[own]].T
+            products += [(own_signs * e) @ X for e in np.nan_to_num(residuals[own]).T]
+
+        r = len(products)
+        rows_per_task = (~np.isnan(whole.Y)).sum() / r
+        on_a_half = np.stack(products, axis=-1) * np.sqrt(2) / rows_per_task
+        varying = on_a_half[:, whole.X.any(axis=0)]
+        if not varying.any():
+            return 1.0  # any weight selects nothing
+        norms = read_penalty(penalty, r).dual_norm(varying)
+        return float(np.quantile(norms, 1 - LENIENCE / np.sqrt(varying.shape[1])))
+
+
+def _independent_units(data: Data) -> Rows:
+    """Each row's unit: its group, its block if neighbours are alike, or else itself."""
+    if data.groups is not None:
+        return data.groups
+    if not responses_drift(data):
+        return data.rows
+    units = np.empty_like(data.rows)
+    for code in range(len(data.names)):
+        rows = data.in_sequence(data.rows[data.codes == code])
+        units[rows] = code * BLOCKS + np.arange(len(rows)) * BLOCKS // len(rows)
+    return units

@@ -1,0 +1,107 @@
+"""Tables whose truth is known. Run this file to print the rates that the docs give."""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from blocknorm import comparison
+from blocknorm.tables import Table
+
+
+def _as_table(X, Y, labels):
+    task = None if labels is None else pd.Series(labels)
+    return Table(pd.DataFrame(X).add_prefix("x"), pd.DataFrame(Y).add_prefix("y"), task)
+
+
+def _walks(rng, n, count):
+    return rng.normal(size=(n, count)).cumsum(axis=0)
+
+
+def _columns(rng, kind, n, p):
+    if kind == "skewed":
+        return rng.lognormal(size=(n, p))
+    if kind in ("drifting features", "all drifting"):
+        return _walks(rng, n, p)
+    X = rng.normal(size=(n, p))
+    if kind == "trending":
+        X[:, 0] = np.linspace(-2, 2, n) + rng.choice([0, 0.3]) * X[:, 0]
+    return X
+
+
+def _noise(rng, kind, n, m):
+    if kind in ("drifting response", "all drifting"):
+        return _walks(rng, n, m)
+    if kind == "skewed":
+        return rng.lognormal(size=(n, m))
+    return rng.normal(size=(n, m))
+
+
+def draw(kind, has_signal, seed):
+    """A table of random shape. With a signal, only x0 and x1 matter."""
+    rng = np.random.default_rng([seed, has_signal, *kind.encode()])
+    n = rng.integers(12, 30) if kind == "small" else rng.integers(40, 200)
+    p = rng.integers(3, 10)
+    labels = rng.choice([1, 1, 2, 4])
+    responses = 2 if labels == 1 else 1
+    unexplained = rng.uniform(0.02, 0.45)
+    parts = []
+    for _ in range(labels):
+        X = _columns(rng, kind, n, p)
+        Y = _noise(rng, kind, n, responses)
+        if has_signal:
+            signal = X[:, :2] @ (rng.uniform(0.5, 1.5, (2, responses)) * [[2], [-1]])
+            size = np.sqrt(unexplained / (1 - unexplained))
+            Y = signal + size * signal.std(axis=0) * Y / Y.std(axis=0)
+        order = Y[:, 0].argsort() if kind == "sorted" else np.arange(n)
+        parts.append((X[order], Y[order]))
+    X, Y = map(np.vstack, zip(*parts, strict=True))
+    return _as_table(X, Y, None if labels == 1 else np.repeat(range(labels), n))
+
+
+WITH_SIGNAL = ("plain", "trending", "sorted", "skewed", "small", "drifting features")
+WITHOUT_SIGNAL = (*WITH_SIGNAL, "drifting response", "all drifting")
+
+
+def outcome(kind, has_signal, seed):
+    """The least error, and whether it is called a win."""
+    study = comparison.Study(draw(kind, has_signal, seed))
+    summary = comparison.excess_errors(study.held_out_errors(progress=False))
+    ranking = comparison.rank(summary)
+    return summary.error[ranking.best], ranking.beats_mean
+
+
+def stable_noise(table, useful, halves=50):
+    """Whether any penalty finds a stable feature beyond the first `useful`."""
+    shares = comparison.Study(table).stability(halves, progress=False)
+    return bool(set(comparison.stable_features(shares)) - set(table.X.columns[:useful]))
+
+
+def schools(tasks, seed, rows=30, p=8):
+    """Every task has the same two useful features."""
+    rng = np.random.default_rng([seed, tasks])
+    X = rng.normal(size=(tasks * rows, p))
+    y = X[:, 0] + 0.5 * X[:, 1] + rng.normal(size=len(X))
+    return _as_table(X, y, np.repeat(range(tasks), rows))
+
+
+def main(runs):
+    def repeat(function, *arguments):
+        calls = (delayed(function)(*arguments, seed) for seed in range(runs))
+        return np.array(Parallel(-1)(calls))
+
+    for kind in WITHOUT_SIGNAL:
+        _, wins = repeat(outcome, kind, False).T
+        print(f"{kind}: {wins.sum():.0f} false wins of {runs}")
+    for kind in WITH_SIGNAL:
+        errors, wins = repeat(outcome, kind, True).T
+        halved = wins[errors < 0.5]
+        print(f"{kind}: {halved.sum():.0f} wins found of {len(halved)}")
+    for tasks in (1, 2, 10, 40):
+        false = repeat(lambda r, seed: stable_noise(schools(r, seed), 2), tasks)
+        print(f"{tasks} tasks: stable noise in {false.sum()} of {runs}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))
