@@ -79,7 +79,8 @@ class Study:
     shuffle
         Whether to hold out random rows, instead of blocks of neighbouring rows.
     grid
-        The number of alphas that each search tries. The default is `BlockLassoCV`'s.
+        The number of alphas that each search tries. The default is 16, of which the
+        last are skipped if they cannot help.
     seed
         Of the shuffling, and of the random halves.
 

@@ -7,14 +7,18 @@ import numpy as np
 from blocknorm.comparison.data import Data, root_mean_square
 from blocknorm.core.arguments import Array
 from blocknorm.core.penalties import PenaltyLike
-from blocknorm.estimators.cross_validation import BlockLassoCV, Rule
+from blocknorm.estimators.cross_validation import ROUGH_TOL, BlockLassoCV, Rule
 from blocknorm.estimators.folds import Fold
 from blocknorm.estimators.regressor import BlockLasso
 from blocknorm.estimators.sample import Rows
 
-# Enough to rank the alphas, and about three times as fast as full accuracy on dozens of
-# tasks. The fit at the best alpha has full accuracy.
-SEARCH_TOL = 1e-3
+WORTH_THREADS = 20_000  # entries of X
+
+
+class _CoarseSearch(BlockLassoCV):
+    """A study makes some fifty searches, so each takes five alphas to a decade."""
+
+    _usual_count = 16
 
 
 class _Arranged(NamedTuple):
@@ -68,12 +72,13 @@ class Training:
         cv = [
             [np.flatnonzero(np.isin(source, rows)) for rows in fold] for fold in folds
         ]
-        search = BlockLassoCV(
+        search = _CoarseSearch(
             penalty,
             alphas=grid,
             cv=[(train, test) for train, test in cv if len(train) and len(test)],
             rule=rule,
-            tol=SEARCH_TOL,
+            tol=ROUGH_TOL,  # the fit at the best alpha has full accuracy
+            n_jobs=-1 if X.size > WORTH_THREADS else None,
         )
         return search.choose_alpha(X, y, task=task)
 

@@ -22,6 +22,7 @@ from blocknorm.solver.driver import MAX_SWEEPS, find_lambda_max, read_stopping
 Rule: TypeAlias = Literal["min", "1se"]
 
 USUAL_FOLDS = 5
+ROUGH_TOL = 0.01  # as if alpha were 1% off, which is well within a step of any grid
 
 
 class BlockLassoCV(BlockRegressor):
@@ -70,6 +71,7 @@ class BlockLassoCV(BlockRegressor):
     alphas_: Array
     mse_path_: Array
 
+    _usual_count = USUAL_COUNT
     __metadata_request__fit = {"task": True, "groups": True}
 
     def __init__(
@@ -171,7 +173,8 @@ class BlockLassoCV(BlockRegressor):
         may_end_early = self.alphas is None and not has_an_end and is_costly(sample)
         stopping = read_stopping(self.tol, self.max_sweeps)
         if may_end_early:  # half the digits are plenty for ranking alphas
-            stopping = stopping._replace(tol=math.sqrt(stopping.tol))
+            rough = min(math.sqrt(stopping.tol), ROUGH_TOL)
+            stopping = stopping._replace(tol=max(stopping.tol, rough))
 
         solves = len(folds) * len(alphas) * sample.r if has_an_end else None
         with (
@@ -208,7 +211,9 @@ class BlockLassoCV(BlockRegressor):
                 )
             return np.sort(alphas)[::-1]
 
-        count = USUAL_COUNT if self.alphas is None else whole("alphas", self.alphas)
+        count = (
+            self._usual_count if self.alphas is None else whole("alphas", self.alphas)
+        )
         eps = USUAL_EPS if self.eps is None else number("eps", self.eps, high=1)
         largest = find_lambda_max(Reduction(sample).problem, penalty) or 1.0
         return largest * np.geomspace(1, eps, count)

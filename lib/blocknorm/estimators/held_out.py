@@ -41,6 +41,7 @@ class Curve:
         self.errors: Array = np.empty((0, len(folds)))
         self.training_error = np.inf  # at the last alpha, in the mean over folds
         self.was_used: Mask = np.zeros(sample.X.shape[1], bool)  # for each feature
+        self._is_idle = _idle_features(sample)
         self.sample = sample
         self._folds = folds
         self._penalty = penalty
@@ -48,6 +49,11 @@ class Curve:
         self._parallel = parallel
         self._progress = progress
         self._starts: list[Array | None] = [None] * len(folds)
+
+    @property
+    def has_used_all(self) -> bool:
+        """Whether every feature that can enter a fit has done so."""
+        return bool((self.was_used | self._is_idle).all())
 
     def extend(self, alphas: Array) -> None:
         """Go on to these alphas. Each fold starts from its last solution."""
@@ -80,6 +86,17 @@ class Curve:
         models = reduction.models(coefs)
         squares, weights = _score(self.sample, fold.test, models)
         return _Stage(squares, weights, last_coef, training_error, models.features)
+
+
+def _idle_features(sample: Sample) -> Mask:
+    """Those that are constant within every task, and so left to the intercepts."""
+    is_idle = np.full(sample.X.shape[1], sample.intercept)
+    for rows in sample.by_task(np.arange(len(sample.X))):
+        # Most features differ in a task's first two rows, which spares a copy of X.
+        for compared in (rows[:2], rows):
+            block = sample.X[np.ix_(compared, np.flatnonzero(is_idle))]
+            is_idle[is_idle] = (block == block[:1]).all(axis=0)
+    return is_idle
 
 
 def _score(sample: Sample, test: Rows, models: Restored) -> tuple[Array, Array]:

@@ -11,8 +11,10 @@ from blocknorm.estimators.sample import Sample
 USUAL_COUNT = 100
 USUAL_EPS = 1e-3  # the usual grid ends at this share of λ_max
 LEAST_EPS = 1e-7  # and no search goes below this one
-STAGE = 5  # alphas between two looks at the curve, while it may end early
-CHEAP_STAGE = 15  # and while the fits use far fewer features than there are rows
+STAGE = (
+    0.05  # the share of the grid between two looks at the curve, while it may end early
+)
+CHEAP_STAGE = 0.15  # and while the fits use far fewer features than there are rows
 RISE = 0.1  # a rise of the held-out error, as a share, that is clear
 SPAN = 1.3  # the slope of the curve is taken over this factor in alpha
 GAIN = 0.005  # a smaller fall of the held-out error, as a share, does not count
@@ -33,14 +35,14 @@ def search(curve: Curve, usual: Array, may_end_early: bool) -> int:
     """
     while (done := len(curve.alphas)) < len(usual):
         is_sparse = 4 * curve.was_used.sum() < curve.sample.fewest_rows
-        stage = CHEAP_STAGE if is_sparse else STAGE
+        stage = math.ceil(len(usual) * (CHEAP_STAGE if is_sparse else STAGE))
         curve.extend(usual[done : done + stage] if may_end_early else usual)
         if _has_turned(curve):
             return len(curve.alphas)
 
     for alphas in _further_stages(usual):
         # On a level stretch, a feature that is still unused may yet bring a fall.
-        if _has_turned(curve) or (curve.was_used.all() and not _is_falling(curve)):
+        if _has_turned(curve) or (curve.has_used_all and not _is_falling(curve)):
             break
         curve.extend(alphas)
     errors = curve.errors.mean(axis=1)
@@ -70,7 +72,7 @@ def _has_turned(curve: Curve) -> bool:
     is_wide = sample.fewest_rows <= sample.X.shape[1]
     overfit = OVERFIT * min(1, sample.y.size / SMOOTH)
     learns_noise = is_wide and curve.training_error <= overfit * errors.min()
-    is_spent = learns_noise or (has_risen and curve.was_used.all())
+    is_spent = learns_noise or (has_risen and curve.has_used_all)
     return bool(is_spent) and not _is_falling(curve)
 
 

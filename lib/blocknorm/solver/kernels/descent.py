@@ -119,7 +119,7 @@ def _newton_steps(
             read_correlations(problem, np.int64(0), correlations)
         step = newton_step(
             Subproblem(True, grams, correlations, coef),
-            penalty.lam,
+            penalty,
             face,
             unknowns,
             hessian,

@@ -159,3 +159,19 @@ def advance(
                 reach = min(reach, (level + size) / (-growth - rise))
         trial[i, k] = sign * moved if moved else 0.0
     return reach
+
+
+@kernel
+def limit_tasks(coef: Array, step: Array, k: int, depth: float, shares: Array) -> None:
+    """An entry meets a kink at the level, which is taken as fixed."""
+    level = _level(coef, k, depth)
+    for i in range(len(coef)):
+        size = abs(coef[i, k])
+        if step[i, k] == 0 or size == level:
+            continue
+        growth = math.copysign(1.0, coef[i, k]) * step[i, k]
+        if growth < 0:
+            room = size - level if size > level else size + level
+            shares[i] = min(shares[i], room / -growth)
+        elif size < level:
+            shares[i] = min(shares[i], (level - size) / growth)

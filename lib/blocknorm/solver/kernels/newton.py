@@ -22,6 +22,7 @@ from blocknorm.solver.kernels.rows import RowPenalty
 from blocknorm.solver.kernels.subproblem import Subproblem, subtract_moves
 
 DAMPING = 1e-11  # of the diagonal, so that duplicate columns can be factorised
+MANY_DESIGNS = 4  # from so many on, each task may take its own length of step
 
 
 class Unknowns(NamedTuple):
@@ -159,16 +160,47 @@ def _add_to_schur(left: Array, joints: Array, linked: Indices, schur: Array) -> 
 
 @inlined
 def newton_step(
-    problem: Subproblem, lam: float, face: Face, unknowns: Unknowns, hessian: Hessian
+    problem: Subproblem,
+    penalty: RowPenalty,
+    face: Face,
+    unknowns: Unknowns,
+    hessian: Hessian,
 ) -> Array:
     """First the t, with each f taken to follow it; and then the f."""
+    lam = penalty.lam
     step = np.zeros(problem.coef.shape)
     if len(unknowns.linked):
         _add_free_moves(_downhill(problem, lam, face, step), unknowns, hessian, step)
+        has_many_designs = len(problem.atoms) >= MANY_DESIGNS
+        if has_many_designs and _stop_tasks_at_kinks(problem.coef, penalty, step):
+            return step
         downhill = _downhill(problem, lam, face, step)
         step = _joint_moves(downhill, face.joint, unknowns.linked, hessian.linked)
     _add_free_moves(_downhill(problem, lam, face, step), unknowns, hessian, step)
     return step
+
+
+@allocating
+def _stop_tasks_at_kinks(coef: Array, penalty: RowPenalty, step: Array) -> bool:
+    """If the f of several tasks would pass a kink, end each just past its own first.
+
+    With the t held, the tasks are independent. One length of step for all would
+    settle one kink at a time, and nearly collinear columns make hundreds.
+    """
+    shares = np.empty(len(coef))
+    for i in range(len(coef)):
+        shares[i] = 1.0
+    for k in range(coef.shape[1]):
+        rows.limit_tasks(penalty, coef, step, k, shares)
+    stopped = 0
+    for i in range(len(coef)):
+        stopped += shares[i] < 1
+    if stopped < 2:
+        return False
+    for i in range(len(coef)):
+        for k in range(coef.shape[1]):
+            step[i, k] *= shares[i] * (1 + 1e-9)
+    return True
 
 
 @allocating

@@ -67,3 +67,12 @@ def advance(
     if penalty.is_euclidean:
         return euclidean.advance(coef, step, k, share, trial)
     return largest.advance(coef, step, k, penalty.depth, share, trial)
+
+
+@inlined
+def limit_tasks(
+    penalty: RowPenalty, coef: Array, step: Array, k: int, shares: Array
+) -> None:
+    """Lower each task's share of a step of free entries, to where it meets a kink."""
+    if not penalty.is_euclidean:
+        largest.limit_tasks(coef, step, k, penalty.depth, shares)
