@@ -1,6 +1,7 @@
 """Tables whose truth is known. Run this file to print the rates that the docs give."""
 
 import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -72,17 +73,21 @@ def outcome(kind, has_signal, seed):
     return summary.error[ranking.best], ranking.beats_mean
 
 
-def stable_noise(table, useful, halves=50):
-    """Whether any penalty finds a stable feature beyond the first `useful`."""
-    shares = comparison.Study(table).stability(halves, progress=False)
-    return bool(set(comparison.stable_features(shares)) - set(table.X.columns[:useful]))
+def stable_counts(tasks, correlation, seed):
+    """How many useful features are called stable, and how many useless ones."""
+    study = comparison.Study(schools(tasks, correlation, seed))
+    stable = comparison.stable_features(study.stability(40, progress=False))
+    useful = len(set(stable) & {"x0", "x1", "x2", "x3"})
+    return useful, len(stable) - useful
 
 
-def schools(tasks, seed, rows=30, p=8):
-    """Every task has the same two useful features."""
+def schools(tasks, correlation, seed, rows=60, p=12):
+    """Every task has the same four useful features, and all features are correlated."""
     rng = np.random.default_rng([seed, tasks])
-    X = rng.normal(size=(tasks * rows, p))
-    y = X[:, 0] + 0.5 * X[:, 1] + rng.normal(size=len(X))
+    n = tasks * rows
+    common = np.sqrt(correlation) * rng.normal(size=(n, 1))
+    X = common + np.sqrt(1 - correlation) * rng.normal(size=(n, p))
+    y = X[:, :4] @ [1, 1, 0.5, 0.5] + rng.normal(size=n)
     return _as_table(X, y, np.repeat(range(tasks), rows))
 
 
@@ -98,9 +103,13 @@ def main(runs):
         errors, wins = repeat(outcome, kind, True).T
         halved = wins[errors < 0.5]
         print(f"{kind}: {halved.sum():.0f} wins found of {len(halved)}")
-    for tasks in (1, 2, 10, 40):
-        false = repeat(lambda r, seed: stable_noise(schools(r, seed), 2), tasks)
-        print(f"{tasks} tasks: stable noise in {false.sum()} of {runs}")
+    for tasks, correlation in product((1, 2, 10, 40), (0, 0.6)):
+        useful, useless = repeat(stable_counts, tasks, correlation).T
+        print(
+            f"{tasks} tasks, correlation {correlation}: "
+            f"{useful.mean():.1f} of 4 found, "
+            f"and a useless feature in {np.count_nonzero(useless)} of {runs}"
+        )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import blocknorm as bn
+from blocknorm.estimators.held_out import Curve
 
 each_penalty = pytest.mark.parametrize("penalty", bn.PENALTIES)
 
@@ -87,3 +88,20 @@ def test_a_feature_that_never_enters_does_not_lengthen_the_grid():
     X, y = sparse_signal(100, 10)
     X[:, -1] = 1
     assert bn.BlockLassoCV().fit(X, y).alphas_.shape == (100,)
+
+
+def test_the_search_does_not_wait_for_a_feature_that_cannot_enter(monkeypatch):
+    rng = np.random.default_rng(0)
+    task = np.repeat([0, 1], 50)
+    X = np.column_stack([rng.normal(size=(100, 3)), task])
+    y = X[:, 0] + rng.normal(size=100)
+    tried = []
+    extend = Curve.extend
+
+    def listen(curve, alphas):
+        tried.extend(alphas)
+        extend(curve, alphas)
+
+    monkeypatch.setattr(Curve, "extend", listen)
+    bn.BlockLassoCV().fit(X, y, task=task)
+    assert len(tried) == 100

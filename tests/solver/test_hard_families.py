@@ -116,3 +116,15 @@ def test_the_second_certificate_is_a_true_bound(penalty, p):
         norm = read_penalty(penalty, 3)
         bound = sharper_gap(read_problem(X, y), norm, 0.05, rough.coef)
         assert bound >= rough.objective - least - 1e-13
+
+
+@pytest.mark.parametrize("penalty", ["linf", "dirty", bn.Dirty(0.15)], ids=str)
+def test_many_designs_with_near_twins_in_each(penalty):
+    """Here each task takes its own length of Newton's step."""
+    rng = np.random.default_rng(0)
+    X = [rng.normal(size=(30, 5)).repeat(2, axis=1) for _ in range(20)]
+    X = [own + 1e-3 * rng.normal(size=own.shape) for own in X]
+    y = [own @ rng.normal(size=10) + rng.normal(size=30) for own in X]
+    for share in (1e-2, 1e-4):
+        lam = share * bn.lambda_max(X, y, penalty)
+        assert_solved(X, y, lam, penalty, bn.solve(X, y, lam, penalty).coef)

@@ -1,4 +1,4 @@
-"""Categories, gaps, counters and times, against pandas and values worked out by hand."""
+"""Categories, gaps, counters and times, against pandas and known values."""
 
 import numpy as np
 import pandas as pd

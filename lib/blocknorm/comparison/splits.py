@@ -8,6 +8,8 @@ from blocknorm.estimators.folds import Fold, split_within_tasks
 from blocknorm.estimators.sample import Rows
 
 INNER_FOLDS = 5
+STRETCHES = 5  # of time; a forecast looks one ahead, as the usual 80:20 split does
+FORECASTS = 3  # the last so many are held out
 
 
 class Splits:
@@ -30,7 +32,10 @@ class Splits:
         has_groups = self.data.groups is not None
         if self.data.time is not None:
             whose = " of groups that it has not seen" if has_groups else ""
-            return f"How well does a fit to all earlier rows predict later ones{whose}?"
+            return (
+                f"How well does a fit to earlier rows predict later rows{whose}, up "
+                "to a fifth of the table ahead? Looking further is usually harder."
+            )
         if has_groups:
             return "How well does a fit predict groups that it has not seen?"
         return (
@@ -46,7 +51,7 @@ class Splits:
 
     def inner(self, rows: Rows) -> list[Fold]:
         """Folds of some training rows, in which to choose a penalty's weight."""
-        folds = [] if self.data.time is None else self._later(rows, INNER_FOLDS)
+        folds = [] if self.data.time is None else self._later(rows, FORECASTS)
         return folds if len(folds) > 1 else self._among(rows, INNER_FOLDS)
 
     def _splitter(self, rows: Rows, count: int) -> KFold | GroupKFold | None:
@@ -54,8 +59,6 @@ class Splits:
         data = self.data
         if data.groups is not None:
             room = len(np.unique(data.groups[rows]))
-        elif data.time is not None:
-            room = len(rows)
         else:  # at least half of the rows should be in tasks that can be split
             sizes = np.bincount(data.codes[rows])
             room = int(np.median(sizes[data.codes[rows]]))
@@ -82,25 +85,32 @@ class Splits:
         return [Fold(np.setdiff1d(rows, test), test) for test in tests]
 
     def _later(self, rows: Rows, count: int) -> list[Fold]:
-        """The later half in parts, each to be predicted from all rows before it."""
+        """Each of the last fifths, in parts, is predicted from the rows before it.
+
+        So the number of folds does not change how far ahead a forecast looks.
+        """
         data = self.data
         assert data.time is not None
         time = data.time
         rows = rows[np.argsort(time[rows], kind="stable")]
-        later = rows[len(rows) // 2 :]
-        later = later[time[later] > time[rows[0]]]
-        splitter = self._splitter(later, count)
-        if splitter is None:
-            return []
-
+        stretches = np.array_split(rows, STRETCHES)[-FORECASTS:]
+        counts = map(len, np.array_split(range(count), FORECASTS))
         folds = []
-        groups = None if data.groups is None else data.groups[later]
-        for _, part in splitter.split(later, groups=groups):
-            test = later[part]
-            train = rows[time[rows] < time[test].min()]
-            if data.groups is not None:
-                train = train[~np.isin(data.groups[train], data.groups[test])]
-            test = test[np.isin(data.codes[test], data.codes[train])]
-            if len(test):
-                folds.append(Fold(np.sort(train), np.sort(test)))
+        for stretch, parts in zip(stretches, counts, strict=True):
+            stretch = stretch[time[stretch] > time[rows[0]]]
+            earlier = rows[time[rows] < time[stretch].min(initial=np.inf)]
+            for test in self._in_parts(stretch, parts):
+                train = earlier
+                if data.groups is not None:
+                    train = train[~np.isin(data.groups[train], data.groups[test])]
+                is_known = np.isin(data.codes[test], data.codes[train])
+                if is_known.any():
+                    folds.append(Fold(np.sort(train), np.sort(test[is_known])))
         return folds
+
+    def _in_parts(self, rows: Rows, count: int) -> list[Rows]:
+        if self.data.groups is None:
+            return np.array_split(rows, count)
+        # No part may have every group, or none would be left to train on.
+        count = max(2, count)
+        return [rows[self.data.groups[rows] % count == part] for part in range(count)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from blocknorm.comparison.data import Data
 from blocknorm.comparison.drift import responses_drift
-from blocknorm.comparison.training import Training
+from blocknorm.comparison.training import Training, by_task
 from blocknorm.core.arguments import Array, Mask
 from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.estimators.sample import Rows
@@ -17,6 +17,7 @@ from blocknorm.estimators.sample import Rows
 # A half selects a useless feature with chance LENIENCE/√p. By Meinshausen and
 # Bühlmann's bound, 90% of halves then agree on LENIENCE²/0.8 = 0.05 such features.
 LENIENCE = 0.2
+LEAST_WEIGHT = 0.05  # of a feature's penalty; some is kept for tasks with few rows
 FLIPS = 50
 MOST_ROUNDS = 8
 SETTLED = 0.9  # the weight is final once a round leaves this share of it
@@ -33,7 +34,10 @@ class Halves:
     def select(self, penalty: PenaltyLike, alpha: float) -> Mask:
         """Which of the (p, r) coefficients a new random half selects."""
         half = Training(self.data, self._draw(), self.standardise)
-        return np.hstack(list(half.solve(penalty, alpha) != 0))
+        first = half.solve(penalty, alpha)
+        second = _refit(half, penalty, alpha, first)
+        has_stayed = by_task(second).any(axis=1, keepdims=True)
+        return np.asarray((by_task(first) != 0) & has_stayed)
 
     def alpha(self, penalty: PenaltyLike) -> float:
         """Start from the responses, and go down while a fit shrinks the residuals."""
@@ -81,13 +85,26 @@ class Halves:
             products += [(own_signs * e) @ X for e in np.nan_to_num(residuals[own]).T]
 
         r = len(products)
-        rows_per_task = (~np.isnan(whole.Y)).sum() / r
-        on_a_half = np.stack(products, axis=-1) * np.sqrt(2) / rows_per_task
+        on_a_half = np.stack(products, axis=-1) * np.sqrt(2) / whole.rows_per_task
         varying = on_a_half[:, whole.X.any(axis=0)]
         if not varying.any():
             return 1.0  # any weight selects nothing
         norms = read_penalty(penalty, r).dual_norm(varying)
         return float(np.quantile(norms, 1 - LENIENCE / np.sqrt(varying.shape[1])))
+
+
+def _refit(half: Training, penalty: PenaltyLike, alpha: float, slopes: Array) -> Array:
+    """Fit the selected features again, with the penalty lifted from the strong ones.
+
+    Shrinking a strong feature leaves signal in the residuals, which draws in any
+    useless feature that is correlated with it. Here such a feature drops out again.
+    """
+    if not slopes.any():
+        return slopes
+    pulls = by_task(half.curvatures() * slopes)
+    strengths = read_penalty(penalty, pulls.shape[1]).dual_norm(pulls) / alpha
+    weights = np.where(strengths > 0, np.maximum(1 - strengths, LEAST_WEIGHT), np.inf)
+    return half.solve(penalty, alpha, weights)
 
 
 def _independent_units(data: Data) -> Rows:

@@ -48,6 +48,8 @@ class Training:
         self.y_scale = _scale(centred_Y, standardise)
         self.X = self._as_features(centred_X)
         self.Y: Array = centred_Y / self.y_scale
+        tasks = (~np.isnan(self.y_means)).sum()
+        self.rows_per_task = float((~np.isnan(self.Y)).sum() / max(1, tasks))
 
     def _as_features(self, centred: Array) -> Array:
         """Zero is the label's mean, and so stands in for a missing value."""
@@ -82,15 +84,25 @@ class Training:
         )
         return search.choose_alpha(X, y, task=task)
 
-    def solve(self, penalty: PenaltyLike, alpha: float) -> Array:
+    def solve(
+        self, penalty: PenaltyLike, alpha: float, weights: Array | None = None
+    ) -> Array:
         """The slopes. Those of a task with no training row are zero."""
         X, y, task, _ = self._arranged()
-        model = BlockLasso(alpha, penalty).fit(X, y, task=task)
+        model = BlockLasso(alpha, penalty, penalty_weights=weights)
+        model.fit(X, y, task=task)
         tasks = np.arange(self.y_means.size) if task is None else np.unique(task)
         label, response = np.divmod(tasks, self.Y.shape[1])
         slopes = self.no_slopes()
         slopes[label, :, response] = model.coef_
         return slopes
+
+    def curvatures(self) -> Array:
+        """The loss's second derivative in each slope."""
+        is_known = ~np.isnan(self.Y)
+        each_label = (self.codes == code for code in range(len(self.y_means)))
+        sums = [(self.X[own] ** 2).T @ is_known[own] for own in each_label]
+        return np.asarray(np.array(sums) / self.rows_per_task)
 
     def predict(self, slopes: Array, rows: Rows) -> Array:
         """For any rows, in the table's units; NaN for a task with no training row."""
@@ -111,7 +123,12 @@ class Training:
         coef = slopes * self.y_scale / self.x_scale[:, None] + 0.0  # not −0
         at_the_means = self.y_means + self._offsets(slopes) * self.y_scale
         intercepts = at_the_means - np.einsum("lp,lpm->lm", self.x_means, coef)
-        return np.hstack(list(coef)), intercepts.ravel()
+        return by_task(coef), intercepts.ravel()
+
+
+def by_task(slopes: Array) -> Array:
+    """Slopes as a matrix, with a row for each feature and a column for each task."""
+    return np.hstack(list(slopes))
 
 
 def _or_overall(means: Array) -> Array:

@@ -1,0 +1,49 @@
+"""The advice on simulated tables. These are the first few of the docs' runs."""
+
+import numpy as np
+import pytest
+import simulated_tables as simulated
+
+from blocknorm import comparison, plots
+
+pytestmark = pytest.mark.slow
+SEEDS = range(5)
+
+
+def test_at_most_one_table_of_noise_in_twenty_is_called_a_win():
+    wins = [
+        simulated.outcome(kind, False, seed)[1]
+        for kind in simulated.WITHOUT_SIGNAL
+        for seed in SEEDS
+    ]
+    assert np.mean(wins) <= 0.05
+
+
+def test_nineteen_halved_errors_in_twenty_are_called_wins():
+    outcomes = [
+        simulated.outcome(kind, True, seed)
+        for kind in simulated.WITH_SIGNAL
+        for seed in SEEDS
+    ]
+    wins = [is_win for error, is_win in outcomes if error < 0.5]
+    assert len(wins) >= 20 and np.mean(wins) >= 0.95
+
+
+def test_series_that_only_drift_can_halve_the_error_and_still_not_win():
+    halved = 0
+    for seed in range(40):
+        study = comparison.Study(simulated.draw("all drifting", False, seed))
+        summary = comparison.excess_errors(study.held_out_errors(["l2"]))
+        if summary.error["l2"] < 0.5:
+            halved += 1
+            assert "The responses drift" in comparison.advice(summary, plots.NAMES)
+    assert halved
+
+
+@pytest.mark.parametrize("correlation", [0, 0.6])
+@pytest.mark.parametrize("tasks", [2, 40])
+def test_useless_features_are_not_stable(tasks, correlation):
+    counts = [simulated.stable_counts(tasks, correlation, seed) for seed in range(4)]
+    useful, useless = np.transpose(counts)
+    assert useless.sum() <= 1
+    assert useful.min() >= (4 if tasks == 40 else 2)
