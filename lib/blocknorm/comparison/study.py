@@ -315,7 +315,8 @@ class Study:
         """
         halves = Halves(self._data, self.standardise, self.seed)
         selected = []
-        with track(f"selections by {penalty}", draws, progress) as bar:
+        with track("selections", draws, progress) as bar:
+            bar.note = str(penalty)
             alpha = halves.alpha(penalty)
             for _ in range(draws):
                 selected.append(halves.select(penalty, alpha))

@@ -16,7 +16,7 @@ TRUTH = {"true": 1.0, "false": 0.0}
 FEW_LEVELS = 10  # so many are a category in any table, unless every cell differs
 MOST_LEVELS = 60
 ROWS_PER_LEVEL = 5  # what a category of more than a few levels needs, on average
-WITH_UNIT = re.compile(r"[-(]?[$€£¥] ?-?[\d.,]+\)?|-?[\d.,]+ ?[%$€£¥]")
+DRESSED_NUMBER = re.compile(r"[($€£¥ +-]*[\d.,]+[ %$€£¥)-]*")
 COUNTER_HEADING = re.compile(
     r"(?i)row(.?(names?|number|no))?|index|obs|case|no\.?|nr\.?|#|unnamed: 0"
 )
@@ -89,7 +89,7 @@ def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
     levels = sorted(set(texts[~is_missing]))
     if set(map(key, levels)) <= set(TRUTH) and len(set(map(key, levels))) == 2:
         return {name: np.array([TRUTH.get(key(text), np.nan) for text in texts])}
-    _require_category(name, levels, int((~is_missing).sum()))
+    _require_category(name, levels, int((~is_missing).sum()), len(cells))
 
     if len(levels) == 1:  # a tick, where a blank means no
         is_missing &= texts != ""
@@ -101,15 +101,16 @@ def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
     }
 
 
-def _require_category(name: str, levels: list[str], filled: int) -> None:
+def _require_category(name: str, levels: list[str], filled: int, rows: int) -> None:
     """No message quotes the levels of what may be names."""
-    if all(map(WITH_UNIT.fullmatch, levels)):
+    if all(map(DRESSED_NUMBER.fullmatch, levels)):
         raise TableError(
-            f"the column {name!r} has numbers with a % or a currency sign. "
-            "Remove the signs, or name it in `ignore`"
+            f"the column {name!r} has numbers with a % or a currency sign, brackets "
+            "or a trailing minus. Write them as plain numbers, or name it in `ignore`"
         )
+    all_differ = len(levels) == filled and rows > 3
     most = min(MOST_LEVELS, max(FEW_LEVELS, filled // ROWS_PER_LEVEL))
-    if len(levels) > most or len(levels) == filled > 2 or ID_HEADING.fullmatch(name):
+    if len(levels) > most or all_differ or ID_HEADING.fullmatch(name):
         raise _names_or_ids(name, len(levels))
     if twice := repeated(levels):
         raise TableError(
@@ -120,9 +121,9 @@ def _require_category(name: str, levels: list[str], filled: int) -> None:
 
 def _names_or_ids(name: str, count: int) -> TableError:
     return TableError(
-        f"the column {name!r} looks like names, ids or dates, with {count:,} different "
-        "values. Name it in `ignore`; or as `group`, if it marks rows that belong "
-        "together; or as `time`, if it holds dates"
+        f"the column {name!r} looks like names, ids, notes or dates, with {count:,} "
+        "different values. Name it in `ignore`; or as `group`, if it marks rows that "
+        "belong together; or as `time`, if it holds dates"
     )
 
 
