@@ -1,10 +1,12 @@
 """The advice on simulated tables. These are the first few of the docs' runs."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import simulated_tables as simulated
 
 from blocknorm import comparison, plots
+from blocknorm.tables import Table
 
 pytestmark = pytest.mark.slow
 SEEDS = range(5)
@@ -47,3 +49,15 @@ def test_useless_features_are_not_stable(tasks, correlation):
     useful, useless = np.transpose(counts)
     assert useless.sum() <= 1
     assert useful.min() >= (4 if tasks == 40 else 2)
+
+
+def test_a_feature_that_drifts_beside_a_real_one_is_not_stable():
+    found = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        X = pd.DataFrame(rng.normal(size=(200, 5)).cumsum(axis=0))
+        X["real"] = rng.normal(size=200)
+        Y = rng.normal(size=(200, 2)).cumsum(axis=0) + 6 * X[["real"]].to_numpy()
+        shares = comparison.Study(Table(X, pd.DataFrame(Y))).stability(20)
+        found += comparison.stable_features(shares)
+    assert found.count("real") >= 8 and len(found) - found.count("real") <= 1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from blocknorm.comparison.data import Data
-from blocknorm.comparison.drift import responses_drift
+from blocknorm.comparison.drift import drifts
 from blocknorm.core.printing import some
 from blocknorm.estimators.folds import Fold
 from blocknorm.tables import Table
@@ -57,7 +57,7 @@ def about_rows(data: Data, folds: list[Fold], wanted: int) -> list[str]:
     if is_empty.any():
         empty = some(data.names[is_empty].tolist())
         found.append(f"These tasks have no response, and so no fit: {empty}.")
-    if data.time is None and len(data.Y) >= SHORTEST_DRIFT and responses_drift(data):
+    if data.time is None and len(data.Y) >= SHORTEST_DRIFT and drifts(data, data.Y):
         found.append(
             "Neighbouring rows have similar responses, so the errors may be too good. "
             "If the rows have a time, name it as `time`. If a column other than the "

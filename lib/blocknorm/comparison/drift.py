@@ -22,24 +22,24 @@ def roughness(data: Data, values: Array) -> float:
     return _mean_square(data.steps(values, data.rows)) / size if size else 0.0
 
 
-def responses_drift(data: Data) -> bool:
-    """Whether neighbouring rows are alike in a response, with no groups to say why."""
+def drifts(data: Data, values: Array) -> bool:
+    """Whether neighbouring rows are alike in a column, with no groups to say why."""
     if data.groups is not None:
         return False
-    return any(roughness(data, y[:, None]) < SMOOTH for y in data.Y.T)
+    return any(roughness(data, column[:, None]) < SMOOTH for column in values.T)
 
 
-def is_mere_drift(data: Data, predictions: Array) -> bool:
-    """Whether held-out predictions, NaN where there is none, only share a drift."""
-    if not responses_drift(data):
-        return False
+def is_mere_drift(data: Data, predictions: Array, errors: Array) -> bool:
+    """Whether some predictions, NaN where there is none, only share a drift.
+
+    They may be one feature's part of a fit. The `errors` are those of the whole fit.
+    """
     scale = data.spread(data.Y, data.rows)
-    Y = data.Y / scale
     guesses = predictions / scale
-    if roughness(data, guesses) + roughness(data, Y - guesses) >= BOTH_SMOOTH:
+    if roughness(data, guesses) + roughness(data, errors / scale) >= BOTH_SMOOTH:
         return False
     # A row's responses may move together, so each row gives one term.
-    agreement = data.steps(Y, data.rows) * data.steps(guesses, data.rows)
+    agreement = data.steps(data.Y / scale, data.rows) * data.steps(guesses, data.rows)
     terms = np.nansum(agreement, axis=1)
     return bool(terms.sum() <= CLEAR_Z * np.linalg.norm(terms))
 

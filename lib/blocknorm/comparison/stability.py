@@ -8,7 +8,7 @@ chance, for this penalty and this number of tasks. The weight is a high quantile
 import numpy as np
 
 from blocknorm.comparison.data import Data
-from blocknorm.comparison.drift import responses_drift
+from blocknorm.comparison.drift import drifts, is_mere_drift
 from blocknorm.comparison.training import Training, by_task
 from blocknorm.core.arguments import Array, Mask
 from blocknorm.core.penalties import PenaltyLike, read_penalty
@@ -29,6 +29,7 @@ class Halves:
         self.data = data
         self.standardise = standardise
         self.rng = np.random.default_rng(seed)
+        self.whole = Training(data, data.rows, standardise)
         self.units = _independent_units(data)
 
     def select(self, penalty: PenaltyLike, alpha: float) -> Mask:
@@ -41,15 +42,26 @@ class Halves:
 
     def alpha(self, penalty: PenaltyLike) -> float:
         """Start from the responses, and go down while a fit shrinks the residuals."""
-        whole = Training(self.data, self.data.rows, self.standardise)
-        alpha = self._chance_level(penalty, whole, whole.Y)
+        alpha = self._chance_level(penalty, self.whole.Y)
         for _ in range(MOST_ROUNDS):
-            residuals = self._residuals(penalty, alpha) / whole.y_scale
-            lower = self._chance_level(penalty, whole, residuals)
+            residuals = self._residuals(penalty, alpha) / self.whole.y_scale
+            lower = self._chance_level(penalty, residuals)
             if not 0 < lower < SETTLED * alpha:
                 break
             alpha = lower
         return alpha
+
+    def drifting_features(self, penalty: PenaltyLike, alpha: float) -> Mask:
+        """Those whose part in a fit to all rows is mere drift."""
+        data, whole = self.data, self.whole
+        slopes = _refit(whole, penalty, alpha, whole.solve(penalty, alpha))
+        errors = data.Y - whole.predict(slopes, data.rows)
+        is_drift = np.zeros(data.X.shape[1], dtype=bool)
+        if drifts(data, errors):
+            for k in np.flatnonzero(by_task(slopes).any(axis=1)):
+                part = whole.X[:, [k]] * slopes[whole.codes, k] * whole.y_scale
+                is_drift[k] = is_mere_drift(data, part, errors)
+        return is_drift
 
     def _draw(self) -> Rows:
         """Half of each label's units."""
@@ -73,9 +85,8 @@ class Halves:
             residuals[test] = data.Y[test] - guesses
         return data.centred(residuals, data.rows)
 
-    def _chance_level(
-        self, penalty: PenaltyLike, whole: Training, residuals: Array
-    ) -> float:
+    def _chance_level(self, penalty: PenaltyLike, residuals: Array) -> float:
+        whole = self.whole
         signs = self.rng.choice([-1.0, 1.0], (self.units.max() + 1, FLIPS))
         products = []  # for each task, of shape (FLIPS, p)
         for code in range(len(self.data.names)):
@@ -111,7 +122,7 @@ def _independent_units(data: Data) -> Rows:
     """Each row's unit: its group, its block if neighbours are alike, or else itself."""
     if data.groups is not None:
         return data.groups
-    if not responses_drift(data):
+    if not drifts(data, data.Y):
         return data.rows
     units = np.empty_like(data.rows)
     for code in range(len(data.names)):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from blocknorm.comparison import cautions
 from blocknorm.comparison.data import Data
-from blocknorm.comparison.drift import is_mere_drift
+from blocknorm.comparison.drift import drifts, is_mere_drift
 from blocknorm.comparison.findings import BASELINE, MERE_DRIFT, POOLED
 from blocknorm.comparison.pooled import pooled_slopes
 from blocknorm.comparison.splits import Splits
@@ -271,10 +271,11 @@ class Study:
                     bar.advance()
 
         errors = pd.DataFrame(self._shares_of_baseline(guesses), columns=models)
+        may_drift = drifts(self._data, self.Y)
         errors.attrs[MERE_DRIFT] = [
             model
             for model, own in zip(penalties, guesses, strict=False)
-            if is_mere_drift(self._data, own)
+            if may_drift and is_mere_drift(self._data, own, self.Y - own)
         ]
         return errors
 
@@ -297,7 +298,8 @@ class Study:
         """Which of the (p, r) coefficients are selected, on each of many random halves.
 
         The alpha that predicts best admits much noise. So this takes one that a useless
-        feature seldom passes, in any task, however many tasks there are.
+        feature seldom passes, in any task, however many tasks there are. A feature that
+        only drifts alongside the responses never counts as selected.
 
         Parameters
         ----------
@@ -321,7 +323,8 @@ class Study:
             for _ in range(draws):
                 selected.append(halves.select(penalty, alpha))
                 bar.advance()
-        return np.array(selected)
+        is_drift = halves.drifting_features(penalty, alpha)
+        return np.asarray(np.array(selected) & ~is_drift[:, None])
 
     def stability(self, draws: int = 100, *, progress: bool = True) -> pd.DataFrame:
         """The share of halves on which each penalty selects each feature, for any task.
