@@ -1,6 +1,7 @@
 # Each target sets up what it needs in .venv. To use the conda environment instead,
 # add VENV=$CONDA_PREFIX.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
+PYTHON_FOR_ADELIE ?= python3.12
 VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=loadgroup
@@ -34,9 +35,9 @@ lint: $(VENV)/.has-test
 bench: $(VENV)/.has-bench .venv-adelie/.has-adelie
 	ADELIE_PYTHON=.venv-adelie/bin/python $(BIN)/python benchmarks/run.py $(ARGS)
 
-# adelie pins NumPy 1, so it cannot share our environment.
+# adelie pins NumPy 1, so it cannot share our environment, or our Python.
 .venv-adelie/.has-adelie:
-	$(PYTHON) -m venv --clear .venv-adelie
+	$(PYTHON_FOR_ADELIE) -m venv --clear .venv-adelie
 	.venv-adelie/bin/python -m pip install --quiet adelie
 	touch $@
 
@@ -48,7 +49,7 @@ gallery: reports
 $(VENV)/.works: always
 	@if ! $(BIN)/python -m pip --version >/dev/null 2>&1; then \
 		set -e; \
-		$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "blocknorm needs Python 3.11 or later: pass PYTHON=python3.11")'; \
+		$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "blocknorm needs Python 3.14 or later: pass PYTHON=python3.14")'; \
 		if [ -d $(VENV)/conda-meta ]; then echo "install pip into $(VENV) first" >&2; exit 1; fi; \
 		if [ -f $(VENV)/pyvenv.cfg ]; then \
 			rm -rf $(BIN)/python $(BIN)/python3 $(BIN)/python3.* $(VENV)/lib/*/site-packages/pip $(VENV)/lib/*/site-packages/pip-*; \

@@ -5,7 +5,6 @@ it.
 import ast
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -138,24 +137,15 @@ def test_report_and_lab_work_from_a_read_only_installation(installed, tmp_path):
     assert files(installed) == before and list(home.rglob("*.nbi"))
 
 
-def test_the_conda_environment_lists_the_same_dependencies():
+def test_every_file_asks_for_the_same_python():
+    python = (ROOT / ".python-version").read_text().strip()
     environment = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))
-    *packages, from_pip = environment["dependencies"]
-    listed = {
-        re.sub(r"^[\w-]+", lambda name: CONDA_NAMES.get(name[0], name[0]), package)
-        for package in packages
-    }
-    extras = PROJECT["optional-dependencies"]
-    wanted = {
-        *PROJECT["dependencies"],
-        *extras["test"],
-        *extras["dask"],
-        "python" + PROJECT["requires-python"],
+    assert PROJECT["requires-python"] == f">={python}"
+    assert environment["dependencies"] == [
+        f"python={python}",
         "pip",
-    }
-    assert listed == wanted - {"blocknorm[dask]"} and from_pip == {
-        "pip": ["--editable ."]
-    }
+        {"pip": ["--editable .[test]"]},
+    ]
 
 
 def test_the_dependencies_are_what_the_library_and_the_notebooks_use():
@@ -184,12 +174,7 @@ def test_the_dependencies_are_what_the_library_and_the_notebooks_use():
     )
     distributions = packages_distributions()
     used = {distributions[top][0].lower().replace("_", "-") for top in tops}
-    # Started by `lab`, read for its MathJax, and pandas's Excel reader.
-    used |= {
-        "jupyterlab",
-        "nbclassic",
-        "openpyxl",
-    }
+    used |= {"jupyterlab", "nbclassic"}  # started by `lab`, and read for its MathJax
     assert {
         requirement.split(">=")[0] for requirement in PROJECT["dependencies"]
     } == used

@@ -66,7 +66,7 @@ def check(
     holds: It usually works
       measured 1 in [0.9408, 1], allowed [0.9, 1]
     """
-    require_choice("source", source, get_args(Source))
+    require_choice("source", source, get_args(Source.__value__))
     if unless and not isinstance(unless, str):
         raise ValueError(f"unless must name the broken assumption, got {unless!r}")
 

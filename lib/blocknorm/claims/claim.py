@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from html import escape
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from blocknorm.claims.judging import BEST_TO_WORST, Verdict
 from blocknorm.core.printing import summary
 
-Source: TypeAlias = Literal["paper", "rebuilt", "ours"]
+type Source = Literal["paper", "rebuilt", "ours"]
 
 MIME = "application/vnd.blocknorm.claim+json"  # how an executed notebook carries one
 COLUMNS = [

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from blocknorm.core.arguments import Array
 from blocknorm.core.estimate import Estimates, gather, vector
 
-Verdict: TypeAlias = Literal["holds", "fails", "inconclusive", "not applicable"]
-Ends: TypeAlias = ArrayLike | Iterable[ArrayLike]  # (low, high), or one for each point
+type Verdict = Literal["holds", "fails", "inconclusive", "not applicable"]
+type Ends = ArrayLike | Iterable[ArrayLike]  # (low, high), or one for each point
 
 BEST_TO_WORST: tuple[Verdict, ...] = (
     "holds",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from blocknorm.estimators.folds import Fold
 from blocknorm.estimators.sample import Rows
 from blocknorm.tables import Table, TableError
 
-Model: TypeAlias = PenaltyLike | Literal["pooled", "mean"]
+type Model = PenaltyLike | Literal["pooled", "mean"]
 
 MODELS: tuple[Model, ...] = (*PENALTIES, POOLED)
 FEWEST_FOLDS = 3

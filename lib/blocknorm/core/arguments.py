@@ -3,22 +3,21 @@
 import math
 from collections.abc import Sequence
 from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Mask: TypeAlias = NDArray[np.bool_]
-Signs: TypeAlias = NDArray[np.int64]
-Indices: TypeAlias = NDArray[np.int64]
-Integer: TypeAlias = int | np.integer[Any]
-Whole: TypeAlias = Integer | float  # as 130 or 1e6
-Seed: TypeAlias = (
+type Array = NDArray[np.float64]
+type Mask = NDArray[np.bool_]
+type Signs = NDArray[np.int64]
+type Indices = NDArray[np.int64]
+type Integer = int | np.integer[Any]
+type Whole = Integer | float  # as 130 or 1e6
+type Seed = (
     Integer | Sequence[int] | np.random.SeedSequence | np.random.Generator | None
 )
 
-Option = TypeVar("Option")
 
 ENTRIES_PER_GIB = 2**27
 
@@ -62,7 +61,9 @@ def require_positive(**values: float) -> None:
         number(name, value)
 
 
-def require_choice(name: str, value: Option, options: tuple[Option, ...]) -> None:
+def require_choice[Option](
+    name: str, value: Option, options: tuple[Option, ...]
+) -> None:
     """Refuse a value that is not one of the options."""
     if value not in options:
         listed = ", ".join(map(repr, options))

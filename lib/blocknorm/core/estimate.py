@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -12,14 +12,13 @@ from blocknorm.core.printing import summary
 if TYPE_CHECKING:
     import pandas as pd
 
-Value = TypeVar("Value", float, Array)
 
 VALUE_COLUMNS = ("probability", "n")  # what `sweep` and `plan` estimate
 POINTS_PRINTED = 6
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Estimate(Generic[Value]):
+class Estimate[Value: (float, Array)]:
     """A measured value with its confidence interval.
 
     `simulate`, `sample_size`, `frequency`, `median` and `exponent` all return one,
@@ -83,8 +82,8 @@ def _short(value: float) -> str:
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-AnyEstimate: TypeAlias = Estimate[float] | Estimate[Array]
-Estimates: TypeAlias = "AnyEstimate | Sequence[AnyEstimate] | pd.DataFrame"
+type AnyEstimate = Estimate[float] | Estimate[Array]
+type Estimates = AnyEstimate | Sequence[AnyEstimate] | pd.DataFrame
 
 
 def gather(found: Any) -> Estimate[Array] | None:

@@ -1,15 +1,15 @@
 """Checked data: the designs and responses of r regressions."""
 
 from collections.abc import Sequence, Set
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array, Mask, real_array, require_finite
 
-Data: TypeAlias = ArrayLike | Sequence[ArrayLike]  # one array, or one for each task
-Support: TypeAlias = ArrayLike | Set[int]
+type Data = ArrayLike | Sequence[ArrayLike]  # one array, or one for each task
+type Support = ArrayLike | Set[int]
 
 
 class Task(NamedTuple):

@@ -1,7 +1,7 @@
 """Data that load offline. README.md, in this folder, has their credit."""
 
 from importlib.resources import files
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,10 @@ from blocknorm.tables import Table
 __all__ = ["PICTURES", "diabetes", "khan", "picture", "stereo_pair"]
 
 # Those that come in scikit-image's own wheel.
-Picture: TypeAlias = Literal[
+type Picture = Literal[
     "astronaut", "chelsea", "coffee", "rocket", "immunohistochemistry"
 ]
-PICTURES: tuple[Picture, ...] = get_args(Picture)
+PICTURES: tuple[Picture, ...] = get_args(Picture.__value__)
 
 
 def khan() -> "tuple[pd.DataFrame, pd.Series[str]]":

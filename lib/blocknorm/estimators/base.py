@@ -1,6 +1,6 @@
 """What both estimators share: reading the data, keeping a solution, and predicting."""
 
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,7 +22,7 @@ from blocknorm.estimators.sample import Rows, Sample, read_labels, read_sample_w
 from blocknorm.solver.driver import read_stopping, solve_each
 from blocknorm.solver.row_weights import read_row_weights
 
-TaskWeight: TypeAlias = Literal["rows", "equal"]
+type TaskWeight = Literal["rows", "equal"]
 
 FLOATS = [np.float64, np.float32]
 

@@ -1,7 +1,7 @@
 """Choosing λ by cross-validation."""
 
 import math
-from typing import Literal, Self, TypeAlias
+from typing import Literal, Self
 
 import numpy as np
 from joblib import Parallel
@@ -19,7 +19,7 @@ from blocknorm.estimators.sample import Sample, read_labels
 from blocknorm.estimators.search import USUAL_COUNT, USUAL_EPS, is_costly, search
 from blocknorm.solver.driver import MAX_SWEEPS, find_lambda_max, read_stopping
 
-Rule: TypeAlias = Literal["min", "1se"]
+type Rule = Literal["min", "1se"]
 
 USUAL_FOLDS = 5
 ROUGH_TOL = 0.01  # as if alpha were 1% off, which is well within a step of any grid

@@ -1,7 +1,7 @@
 """Splitting rows for cross-validation, each task on its own."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,7 @@ class Splitter(Protocol):
     def split(self, *arguments: Any, **options: Any) -> Iterable[Any]: ...
 
 
-Splits: TypeAlias = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]] | None
+type Splits = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]] | None
 
 
 class Fold(NamedTuple):

@@ -1,14 +1,14 @@
 """An estimator's data, checked: rows, their weights and their tasks."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from blocknorm.core.arguments import Array, real_array, require_unmasked
 
-Rows: TypeAlias = NDArray[np.intp]
+type Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from blocknorm.core.arguments import Mask, number, whole
 
-Pattern: TypeAlias = Mapping[int, int]  # {tasks sharing a row: number of such rows}
+type Pattern = Mapping[int, int]  # {tasks sharing a row: number of such rows}
 
 
 class Sharing(NamedTuple):

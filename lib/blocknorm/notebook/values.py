@@ -8,10 +8,9 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from numbers import Real
-from typing import TypeAlias
 
 # int, float, bool or str; a tuple of choices; a list of one kind; or None for any.
-Kind: TypeAlias = "type | tuple[object, ...] | list[Kind] | None"
+type Kind = type | tuple[object, ...] | list[Kind] | None
 
 WORDS = {"true": True, "false": False, "none": None}
 ONLY_DIGITS = re.compile(r"[][()\d\s,.]+")
@@ -27,7 +26,7 @@ def literal(text: str) -> object:
         return WORDS[text.lower()]
     try:
         value = ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return text
     if isinstance(value, int | float | str | list | tuple | dict | None):
         return value

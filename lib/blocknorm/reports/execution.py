@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import nbformat
 import yaml
@@ -27,7 +27,7 @@ from blocknorm.reports import catalogue
 from blocknorm.reports.record import Run
 from blocknorm.reports.relay import relay_progress
 
-Values: TypeAlias = dict[str, object]  # of a notebook's parameters
+type Values = dict[str, object]  # of a notebook's parameters
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 PACKAGES = [

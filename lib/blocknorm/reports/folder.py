@@ -44,7 +44,7 @@ class ReportFolder:
             return {}
         try:
             return dict(json.loads(manifest.read_text())["files"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise Refusal(
                 f"{manifest} is damaged, so it is unknown whose files these are: "
                 "use another --out"

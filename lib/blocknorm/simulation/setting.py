@@ -1,6 +1,6 @@
 """One point of a simulation, checked, with the engine that will run it."""
 
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, get_args
 
 from blocknorm.core.arguments import Whole, number, require_choice, whole
 from blocknorm.core.penalties import (
@@ -19,9 +19,9 @@ from blocknorm.models.model import (
     require_standard_draw,
 )
 
-Engine: TypeAlias = Literal["auto", "exact", "full"]
+type Engine = Literal["auto", "exact", "full"]
 # "compact" is the full engine on `Model.draw(compact=True)`.
-ChosenEngine: TypeAlias = Literal["exact", "full", "compact"]
+type ChosenEngine = Literal["exact", "full", "compact"]
 
 EXACT_LIMIT = 2**26  # of r·u², the entries in one trial's Gram matrices
 
@@ -51,7 +51,7 @@ def read_setting(
     require_event(norm, event)
     if fastest == "exact" and not is_built_in(norm):
         fastest = "compact"
-    require_choice("engine", engine, get_args(Engine))
+    require_choice("engine", engine, get_args(Engine.__value__))
 
     chosen = fastest if engine == "auto" else engine
     if chosen == "exact":

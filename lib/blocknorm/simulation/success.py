@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,8 +21,7 @@ from blocknorm.simulation.trials import read_effort, run_trials
 if TYPE_CHECKING:
     import pandas as pd
 
-Item = TypeVar("Item")
-OneOrMore: TypeAlias = Item | Iterable[Item]
+type OneOrMore[Item] = Item | Iterable[Item]
 
 MODEL_COLUMNS = ("p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap", "u", "m")
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from blocknorm.tables.table import TableError
 
@@ -11,8 +10,8 @@ MAX_CELLS = 5_000_000
 MAX_ROWS = 1_000_000
 NO_SAVED_VALUE = "=(formula)"  # stands for a formula that was never worked out
 
-Cell: TypeAlias = str | float  # only a workbook has true numbers
-Row: TypeAlias = dict[int, Cell]  # the filled cells, by their column from 1
+type Cell = str | float  # only a workbook has true numbers
+type Row = dict[int, Cell]  # the filled cells, by their column from 1
 
 
 @dataclass

@@ -45,7 +45,7 @@ def read_workbook(path: Path, names: list[str], wanted: str | None) -> Sheet:
                 return _choose_sheet(book.worksheets, names, wanted)
     except PermissionError as error:
         raise TableError(f"{path.name} cannot be opened: {error.strerror}") from None
-    except (BadZipFile, ZlibError, KeyError, OSError, SyntaxError):
+    except BadZipFile, ZlibError, KeyError, OSError, SyntaxError:
         raise TableError(
             f"{path.name} is not an .xlsx workbook: save it as one, or as CSV"
         ) from None

@@ -1,6 +1,6 @@
 """Penalties: from what a user passes to the object that the library works with."""
 
-from typing import Literal, TypeAlias, TypeGuard, get_args
+from typing import Literal, TypeGuard, get_args
 
 from blocknorm.core.penalties.agreement import require_agreement
 from blocknorm.core.penalties.base import EVENTS, Event, Penalty, SignRule
@@ -22,10 +22,10 @@ __all__ = [
     "read_penalty",
 ]
 
-PenaltyName: TypeAlias = Literal["l1", "linf", "l2", "dirty"]
-PenaltyLike: TypeAlias = PenaltyName | Penalty
+type PenaltyName = Literal["l1", "linf", "l2", "dirty"]
+type PenaltyLike = PenaltyName | Penalty
 
-PENALTIES: tuple[PenaltyName, ...] = get_args(PenaltyName)
+PENALTIES: tuple[PenaltyName, ...] = get_args(PenaltyName.__value__)
 _BY_NAME = {str(penalty): penalty for penalty in NAMED.values()}
 
 

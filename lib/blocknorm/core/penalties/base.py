@@ -1,16 +1,16 @@
 """What every penalty is, and how a support is read under it."""
 
 from abc import ABC, abstractmethod
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
 from blocknorm.core.arguments import Array, Mask, Signs, require_choice
 
-Event: TypeAlias = Literal["signed", "union"]
-SignRule: TypeAlias = Literal["dual", "primal"]
+type Event = Literal["signed", "union"]
+type SignRule = Literal["dual", "primal"]
 
-EVENTS: tuple[Event, ...] = get_args(Event)
+EVENTS: tuple[Event, ...] = get_args(Event.__value__)
 
 
 class Penalty(ABC):

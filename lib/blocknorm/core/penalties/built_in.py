@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -165,4 +164,4 @@ class Dirty(LargestEntries):
         return min(depth, float(r))
 
 
-BuiltIn: TypeAlias = L2 | LargestEntries
+type BuiltIn = L2 | LargestEntries

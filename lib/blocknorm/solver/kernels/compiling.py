@@ -3,15 +3,13 @@
 import hashlib
 from collections.abc import Callable
 from importlib import resources
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Pass a constant as np.int64: for a plain one, numba compiles the callee once more.
-Index: TypeAlias = int | np.int64
+type Index = int | np.int64
 
 # Sums may be reordered, so that they vectorise; NaN and inf keep their meaning.
 OPTIONS = {
@@ -33,7 +31,7 @@ def _fingerprint() -> str:
 FINGERPRINT = _fingerprint()
 
 
-def entry(function: Function) -> Function:
+def entry[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls, and keep it on disk with all that it uses.
 
     It must return plain numbers. To return anything else numba runs Python code, and
@@ -44,7 +42,7 @@ def entry(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, **OPTIONS)(function))
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only compiled code calls, and that makes no array.
 
     It counts no references to its arguments, which would take a third of its time.
@@ -53,13 +51,13 @@ def kernel(function: Function) -> Function:
     return cast(Function, compile_it(function))
 
 
-def allocating(function: Function) -> Function:
+def allocating[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that may make arrays, and return them."""
     compile_it = numba.njit(no_cpython_wrapper=True, _nrt=True, **OPTIONS)
     return cast(Function, compile_it(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that is pasted into its caller. It suits one that mostly calls others,
     since numba optimises each function again with everything that it calls.
     """

@@ -9,15 +9,15 @@ Each function inverts many transforms at once: `s` has a row for each.
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from blocknorm.core.arguments import Array
 
-Points: TypeAlias = NDArray[Any]  # real or complex
-Transform: TypeAlias = Callable[[Points], Points]  # from s to log E[exp(sS)]
+type Points = NDArray[Any]  # real or complex
+type Transform = Callable[[Points], Points]  # from s to log E[exp(sS)]
 
 NODES_AT_ONCE = 12
 SMALL_TERM = 1e-9  # beside the first, which is 1

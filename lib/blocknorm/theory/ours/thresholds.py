@@ -141,7 +141,7 @@ def _signs_threshold(
         # Under the dirty model each used entry takes ρ of a dual that sums to 1. The
         # errors of the zero entries must fit, together, into what is left.
         slack = np.array([1 - sharers * norm.scale])
-        noise = load[~used].sum()
+        noise = load[~used].sum(keepdims=True)
     if slack.min() <= NO_SLACK:
         return math.inf
     return float(2 * math.log(model.pattern[sharers]) * np.max(noise / slack**2))
