@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.signal import lfilter
 
 from blocknorm import comparison
 from blocknorm.tables import Table
@@ -23,10 +24,10 @@ def _walks(rng, n, count):
 def _columns(rng, kind, n, p):
     if kind == "skewed":
         return rng.lognormal(size=(n, p))
-    if kind in ("drifting features", "all drifting"):
+    if kind in ("drifting features", "all drifting", "all drifting, with noise"):
         return _walks(rng, n, p)
     X = rng.normal(size=(n, p))
-    if kind == "trending":
+    if kind.startswith("trending"):
         X[:, 0] = np.linspace(-2, 2, n) + rng.choice([0, 0.3]) * X[:, 0]
     return X
 
@@ -34,35 +35,64 @@ def _columns(rng, kind, n, p):
 def _noise(rng, kind, n, m):
     if kind in ("drifting response", "all drifting"):
         return _walks(rng, n, m)
+    if kind == "all drifting, with noise":
+        return _walks(rng, n, m) + rng.normal(size=(n, m))
     if kind == "skewed":
         return rng.lognormal(size=(n, m))
+    if kind == "trending, with sticky noise":
+        return lfilter([1], [1, -0.5], rng.normal(size=(n, m)), axis=0)
     return rng.normal(size=(n, m))
 
 
 def draw(kind, has_signal, seed):
-    """A table of random shape. With a signal, only x0 and x1 matter."""
+    """A table of random shape. With a signal, x0 matters, and perhaps x1."""
     rng = np.random.default_rng([seed, has_signal, *kind.encode()])
     n = rng.integers(12, 30) if kind == "small" else rng.integers(40, 200)
     p = rng.integers(3, 10)
     labels = rng.choice([1, 1, 2, 4])
     responses = 2 if labels == 1 else 1
     unexplained = rng.uniform(0.02, 0.45)
+    second = rng.choice([0, 1])  # whether x1 matters
     parts = []
     for _ in range(labels):
         X = _columns(rng, kind, n, p)
         Y = _noise(rng, kind, n, responses)
         if has_signal:
-            signal = X[:, :2] @ (rng.uniform(0.5, 1.5, (2, responses)) * [[2], [-1]])
+            signal = X[:, :2] @ (
+                rng.uniform(0.5, 1.5, (2, responses)) * [[2], [-second]]
+            )
+            if kind == "sorted by a feature":  # and bent, as real relations are
+                signal += 0.3 * X[:, :1] ** 2
             size = np.sqrt(unexplained / (1 - unexplained))
             Y = signal + size * signal.std(axis=0) * Y / Y.std(axis=0)
-        order = Y[:, 0].argsort() if kind == "sorted" else np.arange(n)
+        keys = {"sorted": Y[:, 0], "sorted by a feature": X[:, 0]}
+        order = keys.get(kind, np.arange(n)).argsort()
         parts.append((X[order], Y[order]))
     X, Y = map(np.vstack, zip(*parts, strict=True))
     return _as_table(X, Y, None if labels == 1 else np.repeat(range(labels), n))
 
 
-WITH_SIGNAL = ("plain", "trending", "sorted", "skewed", "small", "drifting features")
-WITHOUT_SIGNAL = (*WITH_SIGNAL, "drifting response", "all drifting")
+WITH_SIGNAL = (
+    "plain",
+    "trending",
+    "trending, with sticky noise",
+    "sorted",
+    "sorted by a feature",
+    "skewed",
+    "small",
+    "drifting features",
+)
+WITHOUT_SIGNAL = (
+    "plain",
+    "trending",
+    "sorted",
+    "skewed",
+    "small",
+    "drifting features",
+    "drifting response",
+    "all drifting",
+    "all drifting, with noise",
+)
 
 
 def outcome(kind, has_signal, seed):

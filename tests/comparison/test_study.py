@@ -139,7 +139,7 @@ def test_the_interval_is_students_widened_for_shared_training_rows():
     ("means", "expected"),
     [
         ([0.6, 0.4, 0.6, 0.6, 1], "**Use LINF.**"),
-        ([0.6, 0.4, 0.401, 0.6, 1], "cannot tell** between"),
+        ([0.6, 0.4, 0.401, 0.6, 1], "It is tied with"),
         ([1, 1, 1, 1, 1], "No penalty clearly beats predicting the mean"),
     ],
 )

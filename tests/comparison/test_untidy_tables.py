@@ -106,6 +106,24 @@ def test_only_later_rows_are_held_out(visits, has_groups):
     assert study.held_out_errors(["l2", "pooled"]).mean().iloc[:2].max() < 0.3
 
 
+def test_groups_of_neighbours_do_not_hide_a_drift():
+    walks = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 5)).cumsum(axis=0))
+    for size in (1, 4):
+        group = pd.Series(np.arange(200) // size)
+        study = Study(Table(walks[[0, 1, 2]], walks[[3, 4]], group=group))
+        summary = excess_errors(study.held_out_errors(["l2"]))
+        assert summary.error["l2"] < 0.9 and not rank(summary).beats_mean
+
+
+def test_with_shuffle_the_order_of_the_rows_does_not_count():
+    x = np.linspace(0, 1, 100)[:, None]
+    table = Table(pd.DataFrame(x), pd.DataFrame(x**2 + x))
+    assert rank(excess_errors(Study(table).held_out_errors(["l2"]))).mere_drift
+    study = Study(table, shuffle=True)
+    assert rank(excess_errors(study.held_out_errors(["l2"]))).beats_mean
+    assert study.stability(5).max(axis=None) == 1
+
+
 def test_blocks_flatter_a_table_that_cycles_through_time():
     rng = np.random.default_rng(0)
     time = pd.Series(np.tile(np.arange(20.0), 10), name="week")

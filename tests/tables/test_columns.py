@@ -84,12 +84,13 @@ def test_missing_cells(read_with, sign):
         (
             "c",
             [f"Ada{k}" for k in range(N)],
-            "names, ids, notes or dates, with 60 different",
+            "names, ids, notes or dates: 'c'",
         ),
         ("c", [f"Ada{k // 2}" for k in range(N)], "names, ids, notes or dates"),
         ("Last name", repeat("Ada", "Bo", "Cy"), "names, ids, notes or dates"),
         ("patient_id", repeat(8412, 977, 5003), "names, ids, notes or dates"),
         ("c", ["Ada was late", *[""] * 59], "names, ids, notes or dates"),
+        ("c", ["Ada came in late", *["ok"] * 59], "names, ids, notes or dates"),
         ("c", repeat("(1.5)", "(2.5)", 3), "brackets"),
         ("c", repeat("5%", "12.5%"), "a % or a currency sign"),
         ("c", repeat("male", "Male", "female"), "more than one letter case"),
@@ -102,6 +103,12 @@ def test_a_doubtful_column_is_refused_with_advice_that_works(
         read_with({name: cells})
     assert "Ada" not in str(error.value)
     assert read_with({name: cells}, ignore=name).X.columns.tolist() == ["x"]
+
+
+def test_every_doubtful_column_is_named_at_once(read_with):
+    names = [f"Ada{k}" for k in range(N)]
+    with pytest.raises(TableError, match="dates: 'first', 'last'"):
+        read_with({"first": names, "sex": repeat("F", "M"), "last": names})
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,10 @@ SAME = {
     "R's write.table": (FROM_R, {}),
     "R's write.table, with tabs": (FROM_R.replace(" ", "\t"), {}),
     "R's write.csv": ('"",' + FROM_R.replace(" ", ","), {}),
+    "row names under a heading": (
+        "rownames," + FROM_R.replace(" ", ",").replace('"2"', "Fiat 128"),
+        {},
+    ),
     "a note of two lines": (WITH_NOTES.format('"one,\ntwo"', "", "x"), NO_NOTES),
     "inches in a note": (WITH_NOTES.format('5" tall', "", '7" wide'), NO_NOTES),
     "a note left off": (WITH_NOTES.format("a", "b", "").removesuffix(",\n"), NO_NOTES),

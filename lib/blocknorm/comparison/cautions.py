@@ -23,7 +23,8 @@ def about_columns(table: Table, data: Data) -> list[str]:
     kinds = {
         "A row counter is not a feature, and is left out: {}.": data.is_counter,
         "Constant within every task, so left to the intercepts: {}.": ~X.any(axis=0),
-        f"Correlated above {TWIN} with a response: {{}}. Ignore restatements.": (
+        f"Correlated above {TWIN} with a response: {{}}. "
+        "If one only restates the response, name it in `ignore`.": (
             is_twin.any(axis=1) & ~data.is_counter
         ),
         "Used as a feature, though it goes up by one in each row: {}. "
@@ -57,11 +58,22 @@ def about_rows(data: Data, folds: list[Fold], wanted: int) -> list[str]:
     if is_empty.any():
         empty = some(data.names[is_empty].tolist())
         found.append(f"These tasks have no response, and so no fit: {empty}.")
-    if data.time is None and len(data.Y) >= SHORTEST_DRIFT and drifts(data, data.Y):
-        found.append(
-            "Neighbouring rows have similar responses, so the errors may be too good. "
-            "If the rows have a time, name it as `time`. If a column other than the "
-            "task marks rows that belong together, name it as `group`. If they are "
-            "merely sorted by the response, set `shuffle`."
-        )
     return found
+
+
+def about_order(data: Data, shuffle: bool) -> list[str]:
+    if data.time is not None or len(data.Y) < SHORTEST_DRIFT:
+        return []
+    if not drifts(data, data.Y):
+        return []
+    if shuffle:
+        return [
+            "Neighbouring rows have similar responses. If they are in order of time, "
+            "these errors mean little: turn `shuffle` off, and set `time`."
+        ]
+    return [
+        "Neighbouring rows have similar responses, so the errors may be too good. "
+        "If the rows have a time, name it as `time`. If a column other than the "
+        "task marks rows that belong together, name it as `group`. If they are "
+        "merely sorted, set `shuffle`."
+    ]

@@ -38,6 +38,9 @@ class Data:
             self.names = np.array(
                 [[f"{y} [{label}]" for y in table.Y] for label in self.labels]
             )
+        # The rows label by label, and in the order of time, or else of the file.
+        when = self.rows if self.time is None else self.time
+        self.order: Rows = np.lexsort((when, self.codes))
         # Whether each task needs its own copy of its rows.
         self.is_stacked = self.labels is not None or bool(np.isnan(self.Y).any())
 
@@ -90,16 +93,12 @@ class Data:
     def spread(self, values: Array, rows: Rows) -> Array:
         return root_mean_square(self.centred(values, rows))
 
-    def in_sequence(self, rows: Rows) -> Rows:
-        """The rows label by label, and in the order of time, or else of the file."""
-        order = self.rows if self.time is None else self.time
-        return rows[np.lexsort((order[rows], self.codes[rows]))]
-
-    def steps(self, values: Array, rows: Rows) -> Array:
-        """The change from each of some rows to the next one with its label."""
-        ordered = self.in_sequence(rows)
-        same_label = np.diff(self.codes[ordered]) == 0
-        return np.asarray(np.diff(values[ordered], axis=0)[same_label])
+    def steps(self, values: Array) -> Array:
+        """The change from each row to the next with its label, unless in its group."""
+        is_step = np.diff(self.codes[self.order]) == 0
+        if self.groups is not None:
+            is_step &= np.diff(self.groups[self.order]) != 0
+        return np.asarray(np.diff(values[self.order], axis=0)[is_step])
 
 
 def root_mean_square(values: Array) -> Array:

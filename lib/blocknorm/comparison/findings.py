@@ -12,6 +12,7 @@ BASELINE: Final = "mean"  # the model with no features: each task's own mean
 POOLED: Final = "pooled"  # one ridge regression for all tasks
 MERE_DRIFT = "mere drift"  # the key in a frame's `attrs` for the models that follow one
 HALVED = 0.5  # of the baseline's error; chance alone does not get a model below it
+FALSE_WIN = 0.02  # for each model; their errors are so alike that all stay within 0.05
 STABLE = 0.9  # the share of halves that must select a coefficient for it to count
 NO_DIFFERENCE = 1e-6  # between errors; less is below the solver's accuracy
 
@@ -109,7 +110,7 @@ def _beats_mean(errors: pd.DataFrame, inflation: float) -> "pd.Series[bool]":
     """
     gains = errors.rsub(errors[BASELINE], axis=0)
     spread = gains.std().clip(upper=errors.std())
-    quantile = stats.t.isf(0.05 / max(1, errors.shape[1] - 1), len(errors) - 1)
+    quantile = stats.t.isf(FALSE_WIN, len(errors) - 1)
     is_clear = gains.mean() > quantile * inflation * spread + NO_DIFFERENCE
     is_halved = errors.mean() < HALVED * errors[BASELINE].mean()
     is_drift = errors.columns.isin(errors.attrs.get(MERE_DRIFT, []))
@@ -206,25 +207,27 @@ def advice(summary: pd.DataFrame, names: Mapping[Any, str]) -> str:
             f"It clearly beats predicting the mean, with {share:#.2g} of its error."
         )
     if ranking.best == POOLED:
-        sentences.append(
-            "No penalty does as well as this ridge regression, in which all tasks have "
-            "the same slopes."
-        )
+        sentences.append("So here no penalty improves on pooling the tasks.")
     if ranking.beaten:
         sentences.append(f"It clearly beats {listed(ranking.beaten)}.")
     if ranking.tied:
-        close = listed([ranking.best, *ranking.tied])
-        sentences.append(f"**The data cannot tell** between {close}: use any of them.")
+        sentences.append(
+            f"It is tied with {listed(ranking.tied)}: the differences may be chance, "
+            "so use any of them."
+        )
     return " ".join(sentences)
 
 
 def _no_win(ranking: Ranking) -> str:
+    if ranking.mere_drift:
+        return (
+            "**The data cannot tell.** No penalty clearly beats predicting the mean, "
+            "once drift is allowed for. The responses drift, and the fit does not "
+            "predict their changes from row to row. Any drifting column might do as "
+            "well, so a low error proves nothing. If the rows are only sorted, and not "
+            "in order of time, set `shuffle`."
+        )
     text = "**The data cannot tell.** No penalty clearly beats predicting the mean."
     if POOLED in (ranking.best, *ranking.tied, *ranking.beaten):
         text += " Nor does one pooled regression."
-    if ranking.mere_drift:
-        text += (
-            " The responses drift, and the fit does not predict their changes from row "
-            "to row. Any drifting column might do as well: a low error proves nothing."
-        )
     return text

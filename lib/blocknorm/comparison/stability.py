@@ -8,7 +8,7 @@ chance, for this penalty and this number of tasks. The weight is a high quantile
 import numpy as np
 
 from blocknorm.comparison.data import Data
-from blocknorm.comparison.drift import drifts, is_mere_drift
+from blocknorm.comparison.drift import drifts, only_follows
 from blocknorm.comparison.training import Training, by_task
 from blocknorm.core.arguments import Array, Mask
 from blocknorm.core.penalties import PenaltyLike, read_penalty
@@ -21,7 +21,6 @@ LEAST_WEIGHT = 0.05  # of a feature's penalty; some is kept for tasks with few r
 FLIPS = 50
 MOST_ROUNDS = 8
 SETTLED = 0.9  # the weight is final once a round leaves this share of it
-BLOCKS = 10  # for each label, if neighbouring rows are alike
 
 
 class Halves:
@@ -30,7 +29,7 @@ class Halves:
         self.standardise = standardise
         self.rng = np.random.default_rng(seed)
         self.whole = Training(data, data.rows, standardise)
-        self.units = _independent_units(data)
+        self.units = data.rows if data.groups is None else data.groups
 
     def select(self, penalty: PenaltyLike, alpha: float) -> Mask:
         """Which of the (p, r) coefficients a new random half selects."""
@@ -60,11 +59,11 @@ class Halves:
         if drifts(data, errors):
             for k in np.flatnonzero(by_task(slopes).any(axis=1)):
                 part = whole.X[:, [k]] * slopes[whole.codes, k] * whole.y_scale
-                is_drift[k] = is_mere_drift(data, part, errors)
+                is_drift[k] = only_follows(data, part, errors)
         return is_drift
 
     def _draw(self) -> Rows:
-        """Half of each label's units."""
+        """Half of each label's groups, or of its rows if there are no groups."""
         chosen = np.zeros(len(self.units), dtype=bool)
         for code in range(len(self.data.names)):
             has_label = self.data.codes == code
@@ -116,16 +115,3 @@ def _refit(half: Training, penalty: PenaltyLike, alpha: float, slopes: Array) ->
     strengths = read_penalty(penalty, pulls.shape[1]).dual_norm(pulls) / alpha
     weights = np.where(strengths > 0, np.maximum(1 - strengths, LEAST_WEIGHT), np.inf)
     return half.solve(penalty, alpha, weights)
-
-
-def _independent_units(data: Data) -> Rows:
-    """Each row's unit: its group, its block if neighbours are alike, or else itself."""
-    if data.groups is not None:
-        return data.groups
-    if not drifts(data, data.Y):
-        return data.rows
-    units = np.empty_like(data.rows)
-    for code in range(len(data.names)):
-        rows = data.in_sequence(data.rows[data.codes == code])
-        units[rows] = code * BLOCKS + np.arange(len(rows)) * BLOCKS // len(rows)
-    return units

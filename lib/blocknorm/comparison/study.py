@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from blocknorm.comparison import cautions
 from blocknorm.comparison.data import Data
-from blocknorm.comparison.drift import drifts, is_mere_drift
+from blocknorm.comparison.drift import drifts, errors_wander, only_follows
 from blocknorm.comparison.findings import BASELINE, MERE_DRIFT, POOLED
 from blocknorm.comparison.pooled import pooled_slopes
 from blocknorm.comparison.splits import Splits
@@ -77,7 +78,8 @@ class Study:
     standardise
         Whether to divide each column by its standard deviation within tasks.
     shuffle
-        Whether to hold out random rows, instead of blocks of neighbouring rows.
+        Whether to hold out random rows, instead of blocks of neighbouring rows. It
+        also turns off the guard against fits that only follow a drift.
     grid
         The number of alphas that each search tries. The default is 16, of which the
         last are skipped if they cannot help.
@@ -135,6 +137,11 @@ class Study:
             f"in {len(self.folds)} folds"
         )
 
+    @cached_property
+    def _errors_wander(self) -> bool:
+        """To ask for `shuffle` is to say that the rows' order means nothing."""
+        return not self._splits.shuffle and errors_wander(self._data)
+
     def _too_few_rows(self) -> TableError:
         needs = {
             "`task` needs three rows in most tasks": self.table.task,
@@ -177,6 +184,7 @@ class Study:
         return [
             *cautions.about_columns(self.table, self._data),
             *cautions.about_rows(self._data, self.folds, self._folds_wanted),
+            *cautions.about_order(self._data, self._splits.shuffle),
         ]
 
     def fit(
@@ -271,11 +279,11 @@ class Study:
                     bar.advance()
 
         errors = pd.DataFrame(self._shares_of_baseline(guesses), columns=models)
-        may_drift = drifts(self._data, self.Y)
+        may_drift = drifts(self._data, self.Y) and self._errors_wander
         errors.attrs[MERE_DRIFT] = [
             model
             for model, own in zip(penalties, guesses, strict=False)
-            if may_drift and is_mere_drift(self._data, own, self.Y - own)
+            if may_drift and only_follows(self._data, own, self.Y - own)
         ]
         return errors
 
@@ -323,6 +331,8 @@ class Study:
             for _ in range(draws):
                 selected.append(halves.select(penalty, alpha))
                 bar.advance()
+        if not self._errors_wander:
+            return np.array(selected)
         is_drift = halves.drifting_features(penalty, alpha)
         return np.asarray(np.array(selected) & ~is_drift[:, None])
 

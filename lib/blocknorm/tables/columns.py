@@ -1,6 +1,7 @@
 """What kind of thing each column holds, and how it becomes features."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ TRUTH = {"true": 1.0, "false": 0.0}
 FEW_LEVELS = 10  # so many are a category in any table, unless every cell differs
 MOST_LEVELS = 60
 ROWS_PER_LEVEL = 5  # what a category of more than a few levels needs, on average
+SENTENCE = 4  # words; a level of so many, in one row alone, is a remark
 DRESSED_NUMBER = re.compile(r"[($€£¥ +-]*[\d.,]+[ %$€£¥)-]*")
 COUNTER_HEADING = re.compile(
     r"(?i)row(.?(names?|number|no))?|index|obs|case|no\.?|nr\.?|#|unnamed: 0"
@@ -40,6 +42,7 @@ def read_features(
     """Numbers as they are, and an indicator column or several for each category."""
     is_word = _are_words(cells, numbers)
     is_category = _find_categories(cells, numbers, is_word)
+    _require_categories(cells.loc[:, is_category])
     texts = cells.to_numpy()
     values = numbers.to_numpy()
     features: list[tuple[str, Array]] = []
@@ -85,11 +88,10 @@ def _find_categories(cells: pd.DataFrame, numbers: pd.DataFrame, is_word: Mask) 
 def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
     """A column for each level, or one for two levels. A missing cell is NaN in all."""
     texts = np.array([tidy(cell) for cell in cells], dtype=object)
-    is_missing = np.array([text.lower() in MISSING for text in texts])
+    is_missing = np.array([_is_missing(text) for text in texts])
     levels = sorted(set(texts[~is_missing]))
-    if set(map(key, levels)) <= set(TRUTH) and len(set(map(key, levels))) == 2:
+    if set(map(key, levels)) == set(TRUTH):
         return {name: np.array([TRUTH.get(key(text), np.nan) for text in texts])}
-    _require_category(name, levels, int((~is_missing).sum()), len(cells))
 
     if len(levels) == 1:  # a tick, where a blank means no
         is_missing &= texts != ""
@@ -101,29 +103,48 @@ def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
     }
 
 
-def _require_category(name: str, levels: list[str], filled: int, rows: int) -> None:
-    """No message quotes the levels of what may be names."""
-    if all(map(DRESSED_NUMBER.fullmatch, levels)):
-        raise TableError(
-            f"the column {name!r} has numbers with a % or a currency sign, brackets "
-            "or a trailing minus. Write them as plain numbers, or name it in `ignore`"
-        )
-    all_differ = len(levels) == filled and rows > 3
+def _require_categories(cells: pd.DataFrame) -> None:
+    """Refuse the columns of words that are no category. No message quotes a name."""
+    doubtful = []
+    for name, column in zip(cells.columns, cells.to_numpy().T, strict=True):
+        counts = Counter(text for text in map(tidy, column) if not _is_missing(text))
+        if all(map(DRESSED_NUMBER.fullmatch, counts)):
+            raise TableError(
+                f"the column {name!r} has numbers with a % or a currency sign, "
+                "brackets or a trailing minus. Write them as plain numbers, or name it "
+                "in `ignore`"
+            )
+        if ID_HEADING.fullmatch(name) or _are_names_or_notes(counts, len(cells)):
+            doubtful.append(name)
+        elif (twice := repeated(counts)) and set(map(key, counts)) != set(TRUTH):
+            raise TableError(
+                f"the column {name!r} spells {some(twice)} in more than one letter "
+                "case: spell them alike"
+            )
+    if doubtful:
+        raise _names_or_ids(doubtful)
+
+
+def _is_missing(text: str) -> bool:
+    return text.lower() in MISSING
+
+
+def _are_names_or_notes(counts: Counter[str], rows: int) -> bool:
+    filled = counts.total()
     most = min(MOST_LEVELS, max(FEW_LEVELS, filled // ROWS_PER_LEVEL))
-    if len(levels) > most or all_differ or ID_HEADING.fullmatch(name):
-        raise _names_or_ids(name, len(levels))
-    if twice := repeated(levels):
-        raise TableError(
-            f"the column {name!r} spells {some(twice)} in more than one letter case: "
-            "spell them alike"
-        )
+    all_differ = len(counts) == filled and rows > 3
+    has_a_remark = any(
+        times == 1 and len(text.split()) >= SENTENCE for text, times in counts.items()
+    )
+    return len(counts) > most or all_differ or has_a_remark
 
 
-def _names_or_ids(name: str, count: int) -> TableError:
+def _names_or_ids(names: list[str]) -> TableError:
     return TableError(
-        f"the column {name!r} looks like names, ids, notes or dates, with {count:,} "
-        "different values. Name it in `ignore`; or as `group`, if it marks rows that "
-        "belong together; or as `time`, if it holds dates"
+        f"these columns look like names, ids, notes or dates: {some(names, 30)}. "
+        "Name them in `ignore`. Or name one as `time`, if it holds dates, or as "
+        "`group`, if it marks rows that belong together. To keep one as a category, "
+        "merge its rare levels, and give it a heading that does not end in id or name"
     )
 
 
@@ -153,7 +174,7 @@ def counters(X: pd.DataFrame) -> list[str]:
 
 def refuse_ids(X: pd.DataFrame) -> None:
     """Whole numbers under a heading such as "patient id" measure nothing."""
-    for name in filter(ID_HEADING.fullmatch, X.columns):
-        ids = X[name].dropna()
-        if (ids % 1 == 0).all() and ids.nunique() > 2:
-            raise _names_or_ids(name, ids.nunique())
+    suspects = X[list(filter(ID_HEADING.fullmatch, X.columns))]
+    are_whole = (suspects.fillna(0) % 1 == 0).all()
+    if ids := suspects.columns[are_whole & (suspects.nunique() > 2)].tolist():
+        raise _names_or_ids(ids)

@@ -8,6 +8,8 @@ from blocknorm.tables.header import ID_HEADING, find_header, key, repeated, tidy
 from blocknorm.tables.sheet import NO_SAVED_VALUE, Row, Sheet, require_small
 from blocknorm.tables.table import TableError
 
+OVER_ROW_NAMES = ("", "rownames", "row.names", "unnamed: 0")  # as R and pandas write
+
 
 def lay_out(
     sheet: Sheet, named: list[str], ignored: list[str], notes: list[str]
@@ -36,8 +38,11 @@ def lay_out(
 
     names = _without_ignored(names, ignored, notes)
     first = columns[0]
-    if first in names and first not in headings and _are_row_names(body, first):
-        notes.append("The first column has no heading. It is left out, as row names.")
+    heading = key(headings.get(first, ""))
+    is_free = first in names and heading not in map(key, named)
+    if is_free and heading in OVER_ROW_NAMES and _are_row_names(body, first):
+        called = f"is headed {names[first]!r}" if heading else "has no heading"
+        notes.append(f"The first column {called}. It is left out, as row names.")
         del names[first]
     _require_headings(body, names, headings)
 
