@@ -117,7 +117,7 @@ def test_groups_of_neighbours_do_not_hide_a_drift():
 
 def test_with_shuffle_the_order_of_the_rows_does_not_count():
     x = np.linspace(0, 1, 100)[:, None]
-    table = Table(pd.DataFrame(x), pd.DataFrame(x**2 + x))
+    table = Table(pd.DataFrame(x), pd.DataFrame(x + 0.2 * np.sin(30 * x)))
     assert rank(excess_errors(Study(table).held_out_errors(["l2"]))).mere_drift
     study = Study(table, shuffle=True)
     assert rank(excess_errors(study.held_out_errors(["l2"]))).beats_mean

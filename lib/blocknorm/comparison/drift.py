@@ -15,7 +15,7 @@ SMOOTH = 1.0  # a roughness under this is drift
 BOTH_SMOOTH = 1.6  # for the sum of two; sorting by the response leaves that at 2
 WANDERING = 0.7  # errors as smooth as this may be a random walk with noise on top
 WALKS = 200  # simulated, to see how rough a random walk's errors can be
-UNLIKELY = 0.03
+UNLIKELY = 0.05
 CLEAR_Z = 2.5
 FEWEST_STEPS = 10  # between rows; fewer cannot show a drift
 

@@ -174,7 +174,7 @@ def counters(X: pd.DataFrame) -> list[str]:
 
 def refuse_ids(X: pd.DataFrame) -> None:
     """Whole numbers under a heading such as "patient id" measure nothing."""
-    suspects = X[list(filter(ID_HEADING.fullmatch, X.columns))]
+    suspects = X[[name for name in X.columns if ID_HEADING.fullmatch(name)]]
     are_whole = (suspects.fillna(0) % 1 == 0).all()
     if ids := suspects.columns[are_whole & (suspects.nunique() > 2)].tolist():
         raise _names_or_ids(ids)
