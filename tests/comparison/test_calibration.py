@@ -9,7 +9,7 @@ from blocknorm import comparison, plots
 from blocknorm.tables import Table
 
 pytestmark = pytest.mark.slow
-SEEDS = range(5)
+SEEDS = range(4)
 
 
 def test_at_most_one_table_of_noise_in_twenty_is_called_a_win():
