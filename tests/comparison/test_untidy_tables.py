@@ -83,6 +83,11 @@ def test_small_tasks_get_fewer_folds():
     assert np.isfinite(study.held_out_errors()).all(axis=None)
 
 
+def test_pooling_wins_on_tasks_of_three_rows():
+    ranking = rank(excess_errors(Study(make_table([3] * 20)).held_out_errors()))
+    assert (ranking.best, ranking.beats_mean) == ("pooled", True)
+
+
 def test_a_row_counter_gets_no_coefficient():
     table = make_table()
     table = replace(table, Y=table.Y.add(table.Y.index / 10, axis=0))

@@ -54,14 +54,26 @@ class Splits:
         folds = [] if self.data.time is None else self._later(rows, FORECASTS)
         return folds if len(folds) > 1 else self._among(rows, INNER_FOLDS)
 
+    def inner_for_pooling(self, rows: Rows) -> list[Fold]:
+        """Splitting a task of two rows leaves no slope, so hold it out whole."""
+        codes = self.data.codes[rows]
+        count = min(INNER_FOLDS, len(np.unique(codes)))
+        if self._usual_task_size(rows) > 2 or count < 2:
+            return self.inner(rows)
+        splits = GroupKFold(count).split(rows, groups=codes)
+        return [Fold(rows[train], rows[test]) for train, test in splits]
+
+    def _usual_task_size(self, rows: Rows) -> int:
+        codes = self.data.codes[rows]
+        return int(np.median(np.bincount(codes)[codes]))
+
     def _splitter(self, rows: Rows, count: int) -> KFold | GroupKFold | None:
         """One with at most `count` folds, or None if there is no room for two."""
         data = self.data
         if data.groups is not None:
             room = len(np.unique(data.groups[rows]))
         else:  # at least half of the rows should be in tasks that can be split
-            sizes = np.bincount(data.codes[rows])
-            room = int(np.median(sizes[data.codes[rows]]))
+            room = self._usual_task_size(rows)
         if room < 2:
             return None
         kind = KFold if data.groups is None else GroupKFold

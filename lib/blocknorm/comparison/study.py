@@ -233,14 +233,14 @@ class Study:
         if model == "mean":
             return training.no_slopes(), np.inf
         if model == "pooled":
-            return pooled_slopes(training, self._inner_folds(training)), np.nan
+            folds = self._required(self._splits.inner_for_pooling(training.rows))
+            return pooled_slopes(training, folds), np.nan
         if alpha is None:
-            folds = self._inner_folds(training)
+            folds = self._required(self._splits.inner(training.rows))
             alpha = training.choose_alpha(model, folds, self.grid, rule)
         return training.solve(model, alpha), alpha
 
-    def _inner_folds(self, training: Training) -> list[Fold]:
-        folds = self._splits.inner(training.rows)
+    def _required(self, folds: list[Fold]) -> list[Fold]:
         if not folds:
             raise self._too_few_rows()
         return folds
