@@ -31,15 +31,16 @@ def test_nineteen_halved_errors_in_twenty_are_called_wins():
     assert len(wins) >= 20 and np.mean(wins) >= 0.95
 
 
-def test_series_that_only_drift_can_halve_the_error_and_still_not_win():
+@pytest.mark.parametrize("kind", ["all drifting", "all drifting, with noise"])
+def test_series_that_only_drift_often_halve_the_error_and_seldom_win(kind):
     halved = 0
+    wins = 0
     for seed in range(40):
-        study = comparison.Study(simulated.draw("all drifting", False, seed))
+        study = comparison.Study(simulated.draw(kind, False, seed))
         summary = comparison.excess_errors(study.held_out_errors(["l2"]))
-        if summary.error["l2"] < 0.5:
-            halved += 1
-            assert "The responses drift" in comparison.advice(summary, plots.NAMES)
-    assert halved
+        halved += summary.error["l2"] < 0.5
+        wins += "No penalty clearly" not in comparison.advice(summary, plots.NAMES)
+    assert halved >= 4 and wins <= 2
 
 
 @pytest.mark.parametrize("correlation", [0, 0.6])

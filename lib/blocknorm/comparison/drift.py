@@ -13,9 +13,9 @@ from blocknorm.core.arguments import Array
 
 SMOOTH = 1.0  # a roughness under this is drift
 BOTH_SMOOTH = 1.6  # for the sum of two; sorting by the response leaves that at 2
-WANDERING = 0.7  # errors as smooth as this may be a random walk with noise on top
+WANDERING = 0.7  # errors as smooth as this may be a walk under still more noise
 WALKS = 200  # simulated, to see how rough a random walk's errors can be
-UNLIKELY = 0.05
+UNLIKELY = 0.15  # lenient, as a false win needs a low held-out error too
 CLEAR_Z = 2.5
 FEWEST_STEPS = 10  # between rows; fewer cannot show a drift
 
@@ -55,7 +55,7 @@ def errors_wander(data: Data) -> bool:
 
 
 def _chance_for_a_walk(X: Array, y: Array, rng: np.random.Generator) -> float:
-    """How often a random walk in place of y would leave errors as rough."""
+    """How often a noisy random walk in place of y would leave errors as rough."""
     n = len(y)
     smoothest = np.argsort(_ratios(X))[: n // 3]
     basis, _ = np.linalg.qr(np.column_stack([np.ones(n), X[:, smoothest]]))
@@ -66,9 +66,9 @@ def _chance_for_a_walk(X: Array, y: Array, rng: np.random.Generator) -> float:
     observed = roughness_left(y[:, None])[0]
     if observed < WANDERING:
         return 1.0
-    if n > 100 * basis.shape[1]:  # no walk so long comes near
+    if n > 200 * basis.shape[1]:  # no walk so long comes near
         return 1 / (WALKS + 1)
-    walks = rng.normal(size=(n, WALKS)).cumsum(axis=0)
+    walks = rng.normal(size=(n, WALKS)).cumsum(axis=0) + rng.normal(size=(n, WALKS))
     return float((1 + (roughness_left(walks) >= observed).sum()) / (WALKS + 1))
 
 
