@@ -54,12 +54,12 @@ class Splits:
         folds = [] if self.data.time is None else self._later(rows, FORECASTS)
         return folds if len(folds) > 1 else self._among(rows, INNER_FOLDS)
 
-    def inner_for_pooling(self, rows: Rows) -> list[Fold]:
-        """Splitting a task of two rows leaves no slope, so hold it out whole."""
+    def whole_tiny_tasks(self, rows: Rows) -> list[Fold]:
+        """Folds of whole tasks, if most have two rows: half of that has no slope."""
         codes = self.data.codes[rows]
         count = min(INNER_FOLDS, len(np.unique(codes)))
         if self._usual_task_size(rows) > 2 or count < 2:
-            return self.inner(rows)
+            return []
         splits = GroupKFold(count).split(rows, groups=codes)
         return [Fold(rows[train], rows[test]) for train, test in splits]
 

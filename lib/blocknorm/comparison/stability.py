@@ -5,6 +5,8 @@ the residuals. Flipping the residuals' signs at random shows how large that norm
 chance, for this penalty and this number of tasks. The weight is a high quantile of it.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from blocknorm.comparison.data import Data
@@ -24,27 +26,27 @@ SETTLED = 0.9  # the weight is final once a round leaves this share of it
 
 
 class Halves:
+    """Random halves of a table. Each method's draws depend on the seed alone."""
+
     def __init__(self, data: Data, standardise: bool, seed: int) -> None:
         self.data = data
         self.standardise = standardise
-        self.rng = np.random.default_rng(seed)
+        self.seed = seed
         self.whole = Training(data, data.rows, standardise)
         self.units = data.rows if data.groups is None else data.groups
 
-    def select(self, penalty: PenaltyLike, alpha: float) -> Mask:
-        """Which of the (p, r) coefficients a new random half selects."""
-        half = Training(self.data, self._draw(), self.standardise)
-        first = half.solve(penalty, alpha)
-        second = _refit(half, penalty, alpha, first)
-        has_stayed = by_task(second).any(axis=1, keepdims=True)
-        return np.asarray((by_task(first) != 0) & has_stayed)
+    def draw(self, count: int) -> Iterator[Training]:
+        rng = np.random.default_rng([self.seed, 0])
+        for _ in range(count):
+            yield Training(self.data, self._half_of_rows(rng), self.standardise)
 
     def alpha(self, penalty: PenaltyLike) -> float:
         """Start from the responses, and go down while a fit shrinks the residuals."""
-        alpha = self._chance_level(penalty, self.whole.Y)
+        rng = np.random.default_rng([self.seed, 1])
+        alpha = self._chance_level(penalty, self.whole.Y, rng)
         for _ in range(MOST_ROUNDS):
-            residuals = self._residuals(penalty, alpha) / self.whole.y_scale
-            lower = self._chance_level(penalty, residuals)
+            residuals = self._residuals(penalty, alpha, rng) / self.whole.y_scale
+            lower = self._chance_level(penalty, residuals, rng)
             if not 0 < lower < SETTLED * alpha:
                 break
             alpha = lower
@@ -62,20 +64,22 @@ class Halves:
                 is_drift[k] = only_follows(data, part, errors)
         return is_drift
 
-    def _draw(self) -> Rows:
+    def _half_of_rows(self, rng: np.random.Generator) -> Rows:
         """Half of each label's groups, or of its rows if there are no groups."""
         chosen = np.zeros(len(self.units), dtype=bool)
         for code in range(len(self.data.names)):
             has_label = self.data.codes == code
             units = self.units[has_label]
-            distinct = self.rng.permutation(np.unique(units))
+            distinct = rng.permutation(np.unique(units))
             chosen[has_label] = np.isin(units, distinct[: (len(distinct) + 1) // 2])
         return self.data.rows[chosen]
 
-    def _residuals(self, penalty: PenaltyLike, alpha: float) -> Array:
+    def _residuals(
+        self, penalty: PenaltyLike, alpha: float, rng: np.random.Generator
+    ) -> Array:
         """Each row's, from a fit to the half that it is not in."""
         data = self.data
-        first = self._draw()
+        first = self._half_of_rows(rng)
         second = np.setdiff1d(data.rows, first)
         residuals = np.empty_like(data.Y)
         for train, test in ((first, second), (second, first)):
@@ -84,9 +88,11 @@ class Halves:
             residuals[test] = data.Y[test] - guesses
         return data.centred(residuals, data.rows)
 
-    def _chance_level(self, penalty: PenaltyLike, residuals: Array) -> float:
+    def _chance_level(
+        self, penalty: PenaltyLike, residuals: Array, rng: np.random.Generator
+    ) -> float:
         whole = self.whole
-        signs = self.rng.choice([-1.0, 1.0], (self.units.max() + 1, FLIPS))
+        signs = rng.choice([-1.0, 1.0], (self.units.max() + 1, FLIPS))
         products = []  # for each task, of shape (FLIPS, p)
         for code in range(len(self.data.names)):
             own = whole.codes == code
@@ -103,6 +109,14 @@ class Halves:
         return float(np.quantile(norms, 1 - LENIENCE / np.sqrt(varying.shape[1])))
 
 
+def select(half: Training, penalty: PenaltyLike, alpha: float) -> Mask:
+    """Which of the (p, r) coefficients a half selects."""
+    first = half.solve(penalty, alpha)
+    second = _refit(half, penalty, alpha, first)
+    has_stayed = by_task(second).any(axis=1, keepdims=True)
+    return np.asarray((by_task(first) != 0) & has_stayed)
+
+
 def _refit(half: Training, penalty: PenaltyLike, alpha: float, slopes: Array) -> Array:
     """Fit the selected features again, with the penalty lifted from the strong ones.
 
@@ -111,7 +125,7 @@ def _refit(half: Training, penalty: PenaltyLike, alpha: float, slopes: Array) ->
     """
     if not slopes.any():
         return slopes
-    pulls = by_task(half.curvatures() * slopes)
+    pulls = by_task(half.curvatures * slopes)
     strengths = read_penalty(penalty, pulls.shape[1]).dual_norm(pulls) / alpha
     weights = np.where(strengths > 0, np.maximum(1 - strengths, LEAST_WEIGHT), np.inf)
     return half.solve(penalty, alpha, weights)

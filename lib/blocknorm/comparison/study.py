@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 
 from blocknorm.comparison import cautions
 from blocknorm.comparison.data import Data
@@ -14,12 +16,13 @@ from blocknorm.comparison.drift import drifts, errors_wander, only_follows
 from blocknorm.comparison.findings import BASELINE, MERE_DRIFT, POOLED
 from blocknorm.comparison.pooled import pooled_slopes
 from blocknorm.comparison.splits import Splits
-from blocknorm.comparison.stability import Halves
+from blocknorm.comparison.stability import Halves, select
 from blocknorm.comparison.training import Training
 from blocknorm.core.arguments import Array, Mask, whole
 from blocknorm.core.penalties import PENALTIES, PenaltyLike
 from blocknorm.core.printing import some, summary
-from blocknorm.core.progress import track
+from blocknorm.core.progress import Progress, track
+from blocknorm.core.threads import limit_blas_threads
 from blocknorm.estimators.cross_validation import Rule
 from blocknorm.estimators.folds import Fold
 from blocknorm.estimators.sample import Rows
@@ -29,6 +32,7 @@ type Model = PenaltyLike | Literal["pooled", "mean"]
 
 MODELS: tuple[Model, ...] = (*PENALTIES, POOLED)
 FEWEST_FOLDS = 3
+MOST_THREADS = 4  # each holds its own copies of the table
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,6 +131,7 @@ class Study:
         self.folds = self._splits.outer(self._folds_wanted)
         if len(self.folds) < FEWEST_FOLDS:
             raise self._too_few_rows()
+        self._selected: dict[tuple[str, int], Mask] = {}  # kept by `stability`
         self.held_out = self._splits.held_out()
         self.question = self._splits.question()
 
@@ -213,7 +218,8 @@ class Study:
         """
         rows = self.rows if rows is None else rows
         training = Training(self._data, rows, self.standardise)
-        slopes, alpha = self._slopes(training, penalty, alpha, rule)
+        folds = self._splits.inner(rows)
+        slopes, alpha = self._slopes(training, folds, penalty, alpha, rule)
         coef, intercepts = training.in_table_units(slopes)
         return Fitted(
             coef=pd.DataFrame(coef, self.table.X.columns, self.names.ravel()),
@@ -225,19 +231,19 @@ class Study:
     def _slopes(
         self,
         training: Training,
+        folds: list[Fold],
         model: Model,
         alpha: float | None = None,
         rule: Rule = "min",
     ) -> tuple[Array, float]:
-        """A model's slopes, and the alpha that gave them."""
+        """A model's slopes and alpha. An alpha that is not given is chosen in folds."""
         if model == "mean":
             return training.no_slopes(), np.inf
         if model == "pooled":
-            folds = self._required(self._splits.inner_for_pooling(training.rows))
-            return pooled_slopes(training, folds), np.nan
+            folds = self._splits.whole_tiny_tasks(training.rows) or folds
+            return pooled_slopes(training, self._required(folds)), np.nan
         if alpha is None:
-            folds = self._required(self._splits.inner(training.rows))
-            alpha = training.choose_alpha(model, folds, self.grid, rule)
+            alpha = training.choose_alpha(model, self._required(folds), self.grid, rule)
         return training.solve(model, alpha), alpha
 
     def _required(self, folds: list[Fold]) -> list[Fold]:
@@ -270,13 +276,23 @@ class Study:
         """
         models: list[Model] = [*penalties, BASELINE]
         guesses = np.full((len(models), *self.Y.shape), np.nan)
-        with track("cross-validation", len(self.folds) * len(models), progress) as bar:
-            for train, test in self.folds:
-                training = Training(self._data, train, self.standardise)
-                for index, model in enumerate(models):
-                    slopes, _ = self._slopes(training, model)
-                    guesses[index, test] = training.predict(slopes, test)
-                    bar.advance()
+        # Folds that are held out by time can have the same training rows.
+        by_training_rows = groupby(self.folds, key=lambda fold: fold.train.tobytes())
+        rounds = [list(folds) for _, folds in by_training_rows]
+
+        def fill_in(folds: list[Fold], bar: Progress) -> None:
+            training = Training(self._data, folds[0].train, self.standardise)
+            inner = self._splits.inner(training.rows)
+            test = np.concatenate([fold.test for fold in folds])
+            for index, model in enumerate(models):
+                slopes, _ = self._slopes(training, inner, model)
+                guesses[index, test] = training.predict(slopes, test)
+                bar.advance()
+
+        parallel = Parallel(min(cpu_count(), MOST_THREADS), require="sharedmem")
+        fits = len(rounds) * len(models)
+        with track("cross-validation", fits, progress) as bar, limit_blas_threads():
+            parallel(delayed(fill_in)(folds, bar) for folds in rounds)
 
         errors = pd.DataFrame(self._shares_of_baseline(guesses), columns=models)
         may_drift = drifts(self._data, self.Y) and self._errors_wander
@@ -323,18 +339,26 @@ class Study:
         >>> comparison.Study(datasets.diabetes()).selections("l1", draws=5).shape
         (5, 9, 2)
         """
+        if isinstance(penalty, str) and (penalty, draws) in self._selected:
+            return self._selected[penalty, draws].copy()
+        return self._select([penalty], draws, progress)[0]
+
+    def _select(
+        self, penalties: Sequence[PenaltyLike], draws: int, progress: bool
+    ) -> list[Mask]:
+        """Each penalty's selections. They share the work of preparing a half."""
         halves = Halves(self._data, self.standardise, self.seed)
-        selected = []
-        with track("selections", draws, progress) as bar:
-            bar.note = str(penalty)
-            alpha = halves.alpha(penalty)
-            for _ in range(draws):
-                selected.append(halves.select(penalty, alpha))
+        found = []  # (draws, penalties, p, r)
+        with track("selections", whole("draws", draws), progress) as bar:
+            settings = [(penalty, halves.alpha(penalty)) for penalty in penalties]
+            for half in halves.draw(draws):
+                found.append([select(half, *setting) for setting in settings])
                 bar.advance()
-        if not self._errors_wander:
-            return np.array(selected)
-        is_drift = halves.drifting_features(penalty, alpha)
-        return np.asarray(np.array(selected) & ~is_drift[:, None])
+        by_penalty = list(np.swapaxes(found, 0, 1))
+        if self._errors_wander:
+            for setting, selected in zip(settings, by_penalty, strict=True):
+                selected[:, halves.drifting_features(*setting)] = False
+        return by_penalty
 
     def stability(self, draws: int = 100, *, progress: bool = True) -> pd.DataFrame:
         """The share of halves on which each penalty selects each feature, for any task.
@@ -351,9 +375,10 @@ class Study:
         >>> comparison.Study(datasets.diabetes()).stability(10).loc["bmi"].to_dict()
         {'l1': 1.0, 'linf': 1.0, 'l2': 1.0, 'dirty': 1.0}
         """
+        by_penalty = self._select(PENALTIES, draws, progress)
         shares = pd.DataFrame(index=self.table.X.columns.rename("feature"))
-        for penalty in PENALTIES:
-            selected = self.selections(penalty, draws, progress=progress)
+        for penalty, selected in zip(PENALTIES, by_penalty, strict=True):
+            self._selected[penalty, draws] = selected
             shares[penalty] = selected.any(axis=2).mean(axis=0)
         order = np.lexsort((-shares.mean(axis=1), -shares.max(axis=1)))
         return shares.iloc[order]

@@ -1,18 +1,23 @@
 """Imputing, standardising and fitting, with some training rows alone."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from blocknorm.comparison.data import Data, root_mean_square
-from blocknorm.core.arguments import Array
-from blocknorm.core.penalties import PenaltyLike
+from blocknorm.core.arguments import Array, number
+from blocknorm.core.penalties import PenaltyLike, read_penalty
+from blocknorm.core.problem import Problem
 from blocknorm.estimators.cross_validation import ROUGH_TOL, BlockLassoCV, Rule
 from blocknorm.estimators.folds import Fold
+from blocknorm.estimators.reduction import Reduction
 from blocknorm.estimators.regressor import BlockLasso
 from blocknorm.estimators.sample import Rows
+from blocknorm.solver.driver import MAX_SWEEPS, solve_each
+from blocknorm.solver.effort import Stopping
 
-WORTH_THREADS = 20_000  # entries of X
+EXACT = Stopping(tol=1e-8, max_sweeps=MAX_SWEEPS)
 
 
 class _CoarseSearch(BlockLassoCV):
@@ -80,23 +85,43 @@ class Training:
             cv=[(train, test) for train, test in cv if len(train) and len(test)],
             rule=rule,
             tol=ROUGH_TOL,  # the fit at the best alpha has full accuracy
-            n_jobs=-1 if X.size > WORTH_THREADS else None,
         )
         return search.choose_alpha(X, y, task=task)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        """Program (6) for the tasks that have rows. One serves many solves."""
+        X, y, task, _ = self._arranged()
+        return Reduction(BlockLasso()._read(X, y, None, task)).problem
 
     def solve(
         self, penalty: PenaltyLike, alpha: float, weights: Array | None = None
     ) -> Array:
-        """The slopes. Those of a task with no training row are zero."""
-        X, y, task, _ = self._arranged()
-        model = BlockLasso(alpha, penalty, penalty_weights=weights)
-        model.fit(X, y, task=task)
-        tasks = np.arange(self.y_means.size) if task is None else np.unique(task)
-        label, response = np.divmod(tasks, self.Y.shape[1])
+        """The slopes. Those of a task with no training row are zero.
+
+        `weights` are positive factors on the features' penalties; inf leaves one out.
+        """
+        problem = self._problem
+        features = np.arange(problem.p)
+        divisors = np.ones(problem.p)
+        if weights is not None:
+            features = features[np.isfinite(weights)]
+            divisors = weights[features]
+            designs = {
+                name: X[:, features] / divisors for name, X in problem.designs.items()
+            }
+            problem = problem._replace(designs=designs, p=len(features))
+        lams = np.array([number("alpha", alpha)])
+        (coef,) = solve_each(
+            problem, read_penalty(penalty, problem.r), lams, EXACT
+        ).coefs
+
         slopes = self.no_slopes()
-        slopes[label, :, response] = model.coef_
+        label, response = np.nonzero(~np.isnan(self.y_means))
+        slopes[label[:, None], features, response[:, None]] = coef.T / divisors
         return slopes
 
+    @cached_property
     def curvatures(self) -> Array:
         """The loss's second derivative in each slope."""
         is_known = ~np.isnan(self.Y)
