@@ -23,6 +23,7 @@ from blocknorm.solver.kernels.subproblem import Subproblem, subtract_moves
 
 DAMPING = 1e-11  # of the diagonal, so that duplicate columns can be factorised
 MANY_DESIGNS = 4  # from so many on, each task may take its own length of step
+AT_ONCE = 0.01  # of a step; later kinks are passed faster by cutting the step off there
 
 
 class Unknowns(NamedTuple):
@@ -182,7 +183,7 @@ def newton_step(
 
 @allocating
 def _stop_tasks_at_kinks(coef: Array, penalty: RowPenalty, step: Array) -> bool:
-    """If the f of several tasks would pass a kink, end each just past its own first.
+    """If the f of several tasks meet a kink at once, end each just past its first.
 
     With the t held, the tasks are independent. One length of step for all would
     settle one kink at a time, and nearly collinear columns make hundreds.
@@ -194,7 +195,7 @@ def _stop_tasks_at_kinks(coef: Array, penalty: RowPenalty, step: Array) -> bool:
         rows.limit_tasks(penalty, coef, step, k, shares)
     stopped = 0
     for i in range(len(coef)):
-        stopped += shares[i] < 1
+        stopped += shares[i] < AT_ONCE
     if stopped < 2:
         return False
     for i in range(len(coef)):
