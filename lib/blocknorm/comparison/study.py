@@ -218,7 +218,8 @@ class Study:
         """
         rows = self.rows if rows is None else rows
         training = Training(self._data, rows, self.standardise)
-        folds = self._splits.inner(rows)
+        has_a_choice = alpha is None or penalty == POOLED
+        folds = self._splits.inner(rows) if has_a_choice else []
         slopes, alpha = self._slopes(training, folds, penalty, alpha, rule)
         coef, intercepts = training.in_table_units(slopes)
         return Fitted(

@@ -16,6 +16,7 @@ from blocknorm.estimators.regressor import BlockLasso
 from blocknorm.estimators.sample import Rows
 from blocknorm.solver.driver import MAX_SWEEPS, solve_each
 from blocknorm.solver.effort import Stopping
+from blocknorm.solver.row_weights import Reweighted
 
 EXACT = Stopping(tol=1e-8, max_sweeps=MAX_SWEEPS)
 
@@ -97,28 +98,16 @@ class Training:
     def solve(
         self, penalty: PenaltyLike, alpha: float, weights: Array | None = None
     ) -> Array:
-        """The slopes. Those of a task with no training row are zero.
-
-        `weights` are positive factors on the features' penalties; inf leaves one out.
-        """
-        problem = self._problem
-        features = np.arange(problem.p)
-        divisors = np.ones(problem.p)
-        if weights is not None:
-            features = features[np.isfinite(weights)]
-            divisors = weights[features]
-            designs = {
-                name: X[:, features] / divisors for name, X in problem.designs.items()
-            }
-            problem = problem._replace(designs=designs, p=len(features))
+        """The slopes. Those of a task with no training row are zero."""
+        reweighted = Reweighted(self._problem, weights)
+        problem = reweighted.problem
         lams = np.array([number("alpha", alpha)])
-        (coef,) = solve_each(
-            problem, read_penalty(penalty, problem.r), lams, EXACT
-        ).coefs
+        solutions = solve_each(problem, read_penalty(penalty, problem.r), lams, EXACT)
+        (coef,) = reweighted.restore(solutions.coefs)
 
         slopes = self.no_slopes()
         label, response = np.nonzero(~np.isnan(self.y_means))
-        slopes[label[:, None], features, response[:, None]] = coef.T / divisors
+        slopes[label, :, response] = coef.T
         return slopes
 
     @cached_property

@@ -81,6 +81,8 @@ class Reweighted:
 
 def _project_out(free: Indices, X: Array, y: Array) -> tuple[Array, Array]:
     """Overwrite X and y with their residuals on the free columns. Give the slopes."""
+    if not len(free):
+        return X[:0], y[:0]
     columns = X[:, free]
     lengths = np.linalg.norm(columns, axis=0)
     lengths[lengths == 0] = 1
@@ -88,7 +90,7 @@ def _project_out(free: Indices, X: Array, y: Array) -> tuple[Array, Array]:
 
     def clear(matrix: Array) -> Array:
         slopes = inverse @ matrix
-        for part in column_blocks(*matrix.shape) if len(free) else []:
+        for part in column_blocks(*matrix.shape):
             block = matrix[:, part]
             before = np.linalg.norm(block, axis=0)
             block -= columns @ slopes[:, part]

@@ -42,21 +42,21 @@ def read_features(
     """Numbers as they are, and an indicator column or several for each category."""
     is_word = _are_words(cells, numbers)
     is_category = _find_categories(cells, numbers, is_word)
-    _require_categories(cells.loc[:, is_category])
-    texts = cells.to_numpy()
+    categories = {
+        name: [tidy(cell) for cell in cells[name]]
+        for name in cells.columns[is_category]
+    }
+    _require_categories(categories)
     values = numbers.to_numpy()
     features: list[tuple[str, Array]] = []
     for position, name in enumerate(cells.columns):
-        if is_category[position]:
-            features.extend(_indicators(name, texts[:, position].tolist()).items())
+        if name in categories:
+            features.extend(_indicators(name, categories[name]).items())
             require_small(len(features) * len(cells))
         else:
             features.append((name, values[:, position]))
-    if is_category.any():
-        notes.append(
-            "Categories become columns of 0 and 1: "
-            f"{some(cells.columns[is_category], 30)}."
-        )
+    if categories:
+        notes.append(f"Categories become columns of 0 and 1: {some(categories, 30)}.")
 
     names = [name for name, _ in features]
     if twice := repeated(names):
@@ -85,9 +85,9 @@ def _find_categories(cells: pd.DataFrame, numbers: pd.DataFrame, is_word: Mask) 
     return has_words
 
 
-def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
+def _indicators(name: str, column: list[str]) -> dict[str, Array]:
     """A column for each level, or one for two levels. A missing cell is NaN in all."""
-    texts = np.array([tidy(cell) for cell in cells], dtype=object)
+    texts = np.array(column, dtype=object)
     is_missing = np.array([_is_missing(text) for text in texts])
     levels = sorted(set(texts[~is_missing]))
     if set(map(key, levels)) == set(TRUTH):
@@ -103,18 +103,18 @@ def _indicators(name: str, cells: list[object]) -> dict[str, Array]:
     }
 
 
-def _require_categories(cells: pd.DataFrame) -> None:
+def _require_categories(categories: dict[str, list[str]]) -> None:
     """Refuse the columns of words that are no category. No message quotes a name."""
     doubtful = []
-    for name, column in zip(cells.columns, cells.to_numpy().T, strict=True):
-        counts = Counter(text for text in map(tidy, column) if not _is_missing(text))
+    for name, column in categories.items():
+        counts = Counter(text for text in column if not _is_missing(text))
         if all(map(DRESSED_NUMBER.fullmatch, counts)):
             raise TableError(
                 f"the column {name!r} has numbers with a % or a currency sign, "
                 "brackets or a trailing minus. Write them as plain numbers, or name it "
                 "in `ignore`"
             )
-        if ID_HEADING.fullmatch(name) or _are_names_or_notes(counts, len(cells)):
+        if ID_HEADING.fullmatch(name) or _are_names_or_notes(counts, len(column)):
             doubtful.append(name)
         elif (twice := repeated(counts)) and set(map(key, counts)) != set(TRUTH):
             raise TableError(
