@@ -9,7 +9,7 @@ from blocknorm import comparison, plots
 from blocknorm.tables import Table
 
 pytestmark = pytest.mark.slow
-SEEDS = range(4)
+SEEDS = range(5)
 
 
 def test_at_most_one_table_of_noise_in_twenty_is_called_a_win():
@@ -38,8 +38,12 @@ def test_series_that_only_drift_often_halve_the_error_and_seldom_win(kind):
     for seed in range(40):
         study = comparison.Study(simulated.draw(kind, False, seed))
         summary = comparison.excess_errors(study.held_out_errors(["l2"]))
-        halved += summary.error["l2"] < 0.5
-        wins += "No penalty clearly" not in comparison.advice(summary, plots.NAMES)
+        said = comparison.advice(summary, plots.NAMES)
+        is_halved = summary.error["l2"] < 0.5
+        if is_halved and kind == "all drifting":
+            assert "The responses drift" in said
+        halved += is_halved
+        wins += "No penalty clearly" not in said
     assert halved >= 4 and wins <= 2
 
 

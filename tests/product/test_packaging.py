@@ -18,11 +18,6 @@ import yaml
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 NOTEBOOKS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
-CONDA_NAMES = {
-    "matplotlib-base": "matplotlib",
-    "nbconvert-core": "nbconvert",
-    "playwright-python": "playwright",
-}
 # Without its capabilities, root is bound by a file's permissions like anyone else.
 UNPRIVILEGED = (
     ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
