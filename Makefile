@@ -6,7 +6,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses=auto --dist=loadgroup
 
-.PHONY: reports test quick test-oldest lab lint bench gallery always
+.PHONY: reports test quick test-oldest lab export lint bench gallery always
 reports: $(VENV)/.has-base
 	$(BIN)/blocknorm report $(ARGS)
 
@@ -26,6 +26,9 @@ test-oldest:
 
 lab: $(VENV)/.has-base
 	$(BIN)/blocknorm lab $(ARGS)
+
+export: $(VENV)/.has-base
+	$(BIN)/blocknorm export $(ARGS)
 
 lint: $(VENV)/.has-test
 	$(BIN)/ruff check .

@@ -4,12 +4,14 @@ from . import datasets as datasets
 from . import notebook as notebook
 from . import plots as plots
 from . import tables as tables
+from .claims.checking import Rival as Rival
 from .claims.checking import check as check
 from .claims.checking import verdicts as verdicts
 from .claims.evidence import FALSE_ALARM as FALSE_ALARM
 from .claims.evidence import exponent as exponent
 from .claims.evidence import frequency as frequency
 from .claims.evidence import median as median
+from .claims.evidence import summarise as summarise
 from .core.estimate import Estimate as Estimate
 from .core.penalties import PENALTIES as PENALTIES
 from .core.penalties import Dirty as Dirty
@@ -27,6 +29,9 @@ from .models.fixed_designs import orthogonal_designs as orthogonal_designs
 from .models.fixed_designs import union_of_bases as union_of_bases
 from .models.model import Draw as Draw
 from .models.model import Model as Model
+from .simulation.experiments import crossings as crossings
+from .simulation.experiments import experiment as experiment
+from .simulation.experiments import rescale as rescale
 from .simulation.intervals import mean_interval as mean_interval
 from .simulation.planning import plan as plan
 from .simulation.sample_sizes import SampleSize as SampleSize

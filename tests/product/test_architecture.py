@@ -21,6 +21,7 @@ LAYERS = [
     "theory",
     "simulation",
     "estimators",
+    "runs",
     "claims",
     "markup",
     "plots",
@@ -30,7 +31,7 @@ LAYERS = [
     "comparison",
     "reports",
 ]
-MATHEMATICS = LAYERS[: LAYERS.index("claims")]
+MATHEMATICS = LAYERS[: LAYERS.index("runs")]
 MODULES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(
         path.read_text("utf-8")

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import blocknorm as bn
-from blocknorm import comparison, datasets, notebook, plots, tables
+from blocknorm import comparison, datasets, notebook, plots, runs, tables
 from blocknorm.claims import ledger
 
 NAMESPACE = {
@@ -68,6 +68,7 @@ def test_every_parameter_is_documented(name):
 @each_call
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(runs, "current", None)
     ledger.clear()
     text = inspect.getdoc(
         CALLS[name]

@@ -1,18 +1,72 @@
 """Checking a claim, and showing the verdicts."""
 
 import math
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from IPython.display import display
 from numpy.typing import ArrayLike
 
 from blocknorm.claims import ledger
-from blocknorm.claims.claim import Claim, Source, html_row, html_table
+from blocknorm.claims.claim import Claim, Source, linked_table
 from blocknorm.claims.judging import Ends, Point, read_points, worst_point
 from blocknorm.core.arguments import require_choice
 from blocknorm.core.estimate import Estimates
+from blocknorm.runs import require_fresh
 
 NOT_MEASURED = Point(*[math.nan] * len(Point._fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """A wrong statement near a claim, which the claim's own trials should reject.
+
+    It is judged as the claim is, and is ruled out if its verdict would be `fails`.
+
+    Parameters
+    ----------
+    name
+        What it says, in a few words.
+    allowance
+        What it would allow, if that differs. Give it the same slack as the claim.
+    measured
+        The same trials as it would score them, if that differs.
+
+    Examples
+    --------
+    >>> claim = bn.check(
+    ...     "pi", "π is 3.14 to two places", source="ours", predicted=3.14,
+    ...     measured=np.pi, allowance=(3.135, 3.145),
+    ...     rival=bn.Rival("it is 3.15", allowance=(3.145, 3.155)),
+    ... )
+    holds: π is 3.14 to two places
+      measured 3.142, allowed [3.135, 3.145]
+      Rules out the rival: it is 3.15.
+    """
+
+    name: str
+    allowance: Ends | None = None
+    measured: "ArrayLike | Estimates | None" = None
+
+    def __post_init__(self) -> None:
+        if self.allowance is None and self.measured is None:
+            raise ValueError(f"the rival {self.name!r} needs allowance or measured")
+
+
+def _is_ruled_out(
+    rival: Rival,
+    measured: "ArrayLike | Estimates",
+    interval: Ends | None,
+    allowance: Ends,
+) -> bool:
+    if rival.measured is not None:
+        measured = rival.measured
+        interval = None
+    if rival.allowance is not None:
+        allowance = rival.allowance
+    return (
+        worst_point(read_points(None, measured, interval, allowance)).verdict == "fails"
+    )
 
 
 def check(
@@ -26,6 +80,8 @@ def check(
     interval: Ends | None = None,
     figure: str | None = None,
     unless: str | Literal[False] | None = None,
+    rival: Rival | None = None,
+    counter_example: bool = False,
 ) -> Claim:
     """Judge a claim, show the verdict, and record it for the report.
 
@@ -45,8 +101,9 @@ def check(
     predicted
         What the theory says, or None. It is shown, and does not enter the verdict.
     measured
-        An `Estimate`, a list of them, or a table from `sweep` or `plan`, which bring
-        their intervals. Or plain numbers. A plan's undefined rows are left out.
+        An `Estimate`, a list of them, a table from `sweep` or `plan`, or a table of
+        one column with its `low` and `high`. These bring their intervals. Or plain
+        numbers. A plan's undefined rows are left out.
     allowance
         The (low, high) that the claim allows: for all points, or for each.
     interval
@@ -55,6 +112,10 @@ def check(
         The name, in `plots.show`, of the figure that shows the claim.
     unless
         A non-empty text names a broken assumption, and the claim is `not applicable`.
+    rival
+        A `Rival`. The claim shows whether it is ruled out; the verdict is the same.
+    counter_example
+        Whether the claim shows a result breaking when an assumption is removed.
 
     Examples
     --------
@@ -66,16 +127,23 @@ def check(
     holds: It usually works
       measured 1 in [0.9408, 1], allowed [0.9, 1]
     """
+    require_fresh()
     require_choice("source", source, get_args(Source.__value__))
     if unless and not isinstance(unless, str):
         raise ValueError(f"unless must name the broken assumption, got {unless!r}")
 
     point = NOT_MEASURED
+    reason = str(unless) if unless else None
+    ruled_out = None
     if not unless:
         try:
             point = worst_point(read_points(predicted, measured, interval, allowance))
+            if rival:
+                ruled_out = _is_ruled_out(rival, measured, interval, allowance)
         except ValueError as error:
             raise ValueError(f"claim {id!r}: {error}") from None
+        if point.verdict == "inconclusive":
+            reason = point.how_to_settle
     judged = Claim(
         id=id,
         claim=claim,
@@ -86,7 +154,10 @@ def check(
         allowance=[_finite(point.least), _finite(point.most)],
         figure=figure,
         verdict="not applicable" if unless else point.verdict,
-        reason=str(unless) if unless else None,
+        reason=reason,
+        rival=rival.name if rival and not unless else None,
+        rival_ruled_out=ruled_out,
+        counter_example=counter_example,
     )
     ledger.record(judged)
     display(judged)
@@ -107,7 +178,7 @@ class _Verdicts:
         return "\n".join(repr(claim).splitlines()[0] for claim in self.claims)
 
     def _repr_html_(self) -> str:
-        return html_table([html_row(claim) for claim in self.claims])
+        return linked_table(self.claims)
 
 
 def verdicts() -> None:
@@ -122,4 +193,5 @@ def verdicts() -> None:
     >>> bn.verdicts()
     holds: 1 + 1 is 2
     """
+    require_fresh()
     display(_Verdicts(ledger.standing()))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from html import escape
 from typing import Literal
+from urllib.parse import quote
 
 from blocknorm.claims.judging import BEST_TO_WORST, Verdict
 from blocknorm.core.printing import summary
@@ -41,17 +42,33 @@ class Claim:
     allowance: list[float | None]
     figure: str | None
     verdict: Verdict
-    reason: str | None
+    reason: str | None  # the broken assumption, or how to settle an inconclusive claim
+    rival: str | None = None
+    rival_ruled_out: bool | None = None
+    counter_example: bool = False
 
     def __repr__(self) -> str:
         measured = _number(self.measured)
         if not self.is_exact:
             measured += f" in {_span(self.interval, 'inf')}"
         numbers = f"measured {measured}, allowed {_span(self.allowance, 'inf')}"
-        return summary(f"{self.verdict}: {self.claim}", self.reason or numbers)
+        lines = [numbers if self.is_measured else None, self.reason, self.about_rival]
+        return summary(f"{self.verdict}: {self.claim}", *filter(None, lines))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
-        return {MIME: asdict(self), "text/html": html_table([html_row(self)])}
+        return {MIME: asdict(self), "text/html": linked_table([self])}
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether there are numbers to show. A crash, for one, has none."""
+        return self.reason is None or self.verdict == "inconclusive"
+
+    @property
+    def about_rival(self) -> str | None:
+        if self.rival is None:
+            return None
+        outcome = "Rules out" if self.rival_ruled_out else "Does not rule out"
+        return f"{outcome} the rival: {self.rival}."
 
     @property
     def is_exact(self) -> bool:
@@ -83,21 +100,36 @@ def html_row(claim: Claim, link: str | None = None) -> str:
     statement = escape(claim.claim)
     if link:
         statement = f'<a href="{escape(link)}">{statement}</a>'
-    if claim.reason:
-        statement += f"<br><i>{escape(claim.reason)}</i>"
+    if claim.counter_example:
+        statement = f"<b>Counter-example.</b> {statement}"
+    for remark in filter(None, [claim.reason, claim.about_rival]):
+        statement += f"<br><i>{escape(remark)}</i>"
     numbers = [
         _number(claim.predicted),
         _number(claim.measured),
         "" if claim.is_exact else _span(claim.interval),
-        "" if claim.reason else _span(claim.allowance),
+        _span(claim.allowance) if claim.is_measured else "",
     ]
     cells = [
-        f'<b style="color:{COLOURS[claim.verdict]}">{claim.verdict}</b>',
+        _badge(claim.verdict),
         statement,
         claim.source,
         *(f'<span style="white-space:nowrap">{text}</span>' for text in numbers),
     ]
     return "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells)
+
+
+def _badge(verdict: Verdict) -> str:
+    """It brings its own background, so it reads the same in a light or dark theme."""
+    colours = f"color:white;background-color:{COLOURS[verdict]}"
+    shape = "padding:1px 6px;border-radius:3px;white-space:nowrap"
+    return f'<b style="{colours};{shape}">{verdict}</b>'
+
+
+def linked_table(claims: list[Claim]) -> str:
+    """A table whose claims link to their figures on the same page."""
+    links = [claim.figure and f"#{quote(claim.figure)}" for claim in claims]
+    return html_table(list(map(html_row, claims, links, strict=True)))
 
 
 def html_heading(html: str) -> str:

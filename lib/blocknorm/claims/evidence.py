@@ -1,9 +1,10 @@
 """From trials to estimates whose intervals are wide enough for a verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import Array, number
@@ -73,6 +74,42 @@ def median(*samples: ArrayLike, error: float = FALSE_ALARM) -> AnyEstimate:
     50, 99.999% interval [28, 72]
     """
     return _summarise(samples, np.median, median_interval, error)
+
+
+def summarise(
+    table: pd.DataFrame,
+    column: str,
+    by: str | Sequence[str],
+    estimate: Callable[..., AnyEstimate] = frequency,
+    *,
+    error: float = FALSE_ALARM,
+) -> pd.DataFrame:
+    """A table of trials, reduced to an estimate with its interval for each group.
+
+    Parameters
+    ----------
+    table
+        With a row for each trial, as from `experiment`.
+    column, by
+        What to estimate, and the columns whose values make a group.
+    estimate
+        `frequency` or `median`.
+    error
+        The chance that any interval misses. The default suits a verdict.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"n": [10] * 40 + [90] * 40, "won": [0] * 50 + [1] * 30})
+    >>> bn.summarise(table, "won", by="n", error=0.05).round(2)
+        n  trials   won   low  high
+    0  10      40  0.00  0.00  0.10
+    1  90      40  0.75  0.57  0.89
+    """
+    keys = [by] if isinstance(by, str) else list(by)
+    groups = table.groupby(keys, sort=False, dropna=False)[column]
+    found = estimate(*(values.to_numpy(float) for _, values in groups), error=error)
+    counts = groups.size().rename("trials").reset_index()
+    return counts.assign(**{column: found.value}, low=found.low, high=found.high)
 
 
 def exponent(first: ArrayLike, last: ArrayLike, factor: float) -> Estimate[float]:

@@ -46,6 +46,23 @@ class Point(NamedTuple):
         above = self.most - self.high if math.isfinite(self.most) else math.inf
         return min(below, above)
 
+    @property
+    def how_to_settle(self) -> str:
+        """For an inconclusive point. An interval narrows as the root of the trials."""
+        factors = []
+        for edge in (self.least, self.most):
+            if math.isfinite(edge) and self.low <= edge <= self.high:
+                end = self.high if edge > self.measured else self.low
+                room = edge - self.measured
+                factors.append(
+                    ((end - self.measured) / room) ** 2 if room else math.inf
+                )
+        factor = max(factors, default=math.inf)
+        more = (
+            f"about {math.ceil(factor)} times as many" if factor < 1000 else "many more"
+        )
+        return f"The interval is too wide to tell. To settle it, run {more} trials."
+
 
 def worst_point(points: list[Point]) -> Point:
     """Of the points with the worst verdict, the one with the least margin."""

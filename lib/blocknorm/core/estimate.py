@@ -111,13 +111,14 @@ def _gather_estimates(estimates: list[AnyEstimate]) -> Estimate[Array]:
 
 
 def _gather_table(table: "pd.DataFrame") -> Estimate[Array]:
-    """The estimated column is the one that lies between `low` and `high`.
+    """The estimated column is the only other one, or that of `sweep` or `plan`.
 
     A table does not record the error of its intervals, so that is NaN.
     """
     low = vector(table["low"])
     high = vector(table["high"])
-    for name in VALUE_COLUMNS:
+    others = [name for name in table.keys() if name not in ("low", "high")]  # noqa: SIM118
+    for name in others if len(others) == 1 else VALUE_COLUMNS:
         if name not in table:
             continue
         value = vector(table[name])
@@ -125,7 +126,7 @@ def _gather_table(table: "pd.DataFrame") -> Estimate[Array]:
             return Estimate(value, low, high, error=np.nan)
     raise ValueError(
         "the table has no column 'probability' or 'n' that lies between 'low' and "
-        "'high'. For another, pass Estimate(table[column], table.low, table.high)"
+        "'high'. For another, pass table[[column, 'low', 'high']], or an Estimate"
     )
 
 

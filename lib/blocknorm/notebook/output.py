@@ -9,6 +9,7 @@ from IPython.display import HTML, Markdown, display
 
 from blocknorm.core.progress import send_bars_to
 from blocknorm.plots.showing import FOLDER_VARIABLE
+from blocknorm.runs import require_fresh
 
 PROGRESS_VARIABLE = "BLOCKNORM_PROGRESS"  # where `blocknorm report` looks for the bar
 
@@ -26,6 +27,7 @@ def say(text: str) -> None:
     >>> nb.say(f"The tasks share **{bn.Model(p=64, s=4).m}** rows.")
     <IPython.core.display.Markdown object>
     """
+    require_fresh()
     display(Markdown(text))
 
 
@@ -44,14 +46,22 @@ def table(data: Any, digits: int = 3) -> None:
     >>> nb.table({"n": [100, 200], "probability": [0.25, 0.75]})
     <IPython.core.display.HTML object>
     """
+    require_fresh()
     frame = pd.DataFrame(data)
     html = frame.to_html(
         index=any(frame.index.names),
-        float_format=lambda value: f"{value:.{digits}g}",
+        float_format=lambda value: _rounded(value, digits),
         na_rep="",
         border=0,
     )
     display(HTML(f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'))
+
+
+def _rounded(value: float, digits: int) -> str:
+    """Significant digits, but no exponent on a count, and no sign on a zero."""
+    if 10**digits <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    return f"{value:z.{digits}g}"
 
 
 def output_folder() -> Path:

@@ -1,13 +1,44 @@
 """Sliders over a figure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
+from typing import Any
 
 import ipywidgets
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from blocknorm.plots.showing import SCREEN_DPI, png
+from blocknorm.plots.style import SCREEN_DPI, png, power
+from blocknorm.runs import require_fresh
+
+
+class _Steps(list[Any]):
+    """A slider's values, and the place of the one that it starts from."""
+
+    start: int
+
+
+def starting_at(start: object, values: Iterable[object]) -> list[Any]:
+    """A slider's values for `explore`, with the one that it starts from.
+
+    Parameters
+    ----------
+    start
+        Usually one of the notebook's parameters. It is added if it is missing.
+    values
+        The other values. Numbers are sorted.
+
+    Examples
+    --------
+    >>> nb.starting_at(0.15, [0.1, 0.2])
+    [0.1, 0.15, 0.2]
+    """
+    by_label = {_label(value): value for value in [*values, start]}
+    steps = _Steps(by_label.values())
+    if not isinstance(start, str):
+        steps.sort()
+    steps.start = steps.index(start)
+    return steps
 
 
 def explore(draw: Callable[..., Figure], /, **controls: Sequence[object]) -> None:
@@ -18,7 +49,8 @@ def explore(draw: Callable[..., Figure], /, **controls: Sequence[object]) -> Non
     draw
         A function from the sliders' values, by name, to a figure.
     **controls
-        The values that each slider steps through. It starts from the middle one.
+        The values that each slider steps through. It starts from the middle one,
+        unless they come from `starting_at`.
 
     Examples
     --------
@@ -49,6 +81,7 @@ class _Explorer:
         self.box = ipywidgets.VBox([*self.sliders.values(), self.message, self.image])
 
     def render(self) -> bytes:
+        require_fresh()
         values = {name: slider.value for name, slider in self.sliders.items()}
         return png(self.draw(**values), dpi=SCREEN_DPI)
 
@@ -68,13 +101,16 @@ class _Explorer:
         return {**self.box._repr_mimebundle_(), **stand_ins}
 
 
+def _label(value: object) -> str:
+    if isinstance(value, int | float) and value >= 10**5:
+        return power(value)
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
 def _slider(name: str, values: Sequence[object]) -> ipywidgets.SelectionSlider:
-    labels = [
-        f"{value:.4g}" if isinstance(value, float) else str(value) for value in values
-    ]
     return ipywidgets.SelectionSlider(
-        options=list(zip(labels, values, strict=True)),
-        index=len(values) // 2,
+        options=[(_label(value), value) for value in values],
+        index=values.start if isinstance(values, _Steps) else len(values) // 2,
         description=name,
         continuous_update=False,
         style={"description_width": "7em"},

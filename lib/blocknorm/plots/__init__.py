@@ -1,8 +1,25 @@
-"""Figures: one look for all, estimates with their intervals, and showing them."""
+"""Figures: one look for all, drawing tidy tables and results, and showing them."""
 
 from blocknorm.plots.error_bars import estimates, frequencies, medians
+from blocknorm.plots.layers import (
+    bars,
+    dots,
+    heatmap,
+    histogram,
+    legend,
+    lines,
+    mark,
+    points,
+)
 from blocknorm.plots.names import name_ticks
-from blocknorm.plots.showing import png, show
+from blocknorm.plots.records import numbers
+from blocknorm.plots.results import (
+    coefficient_paths,
+    planned_samples,
+    success_curves,
+    witness_steps,
+)
+from blocknorm.plots.showing import show
 from blocknorm.plots.style import (
     COLOURS,
     MARKERS,
@@ -11,6 +28,7 @@ from blocknorm.plots.style import (
     THEORY,
     figure,
     log_ticks,
+    png,
     power,
     shades,
 )
@@ -21,14 +39,27 @@ __all__ = [
     "NAMES",
     "SERIES",
     "THEORY",
+    "bars",
+    "coefficient_paths",
+    "dots",
     "estimates",
     "figure",
     "frequencies",
+    "heatmap",
+    "histogram",
+    "legend",
+    "lines",
     "log_ticks",
+    "mark",
     "medians",
     "name_ticks",
+    "numbers",
+    "planned_samples",
     "png",
+    "points",
     "power",
     "shades",
     "show",
+    "success_curves",
+    "witness_steps",
 ]

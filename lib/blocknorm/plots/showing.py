@@ -2,41 +2,26 @@
 
 import os
 from dataclasses import dataclass
-from io import BytesIO
+from html import escape
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 import pandas as pd
+from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
 from blocknorm.core.printing import summary
 from blocknorm.markup import write_csv
+from blocknorm.plots.records import numbers
+from blocknorm.plots.style import SCREEN_DPI, TRUETYPE, png
+from blocknorm.runs import require_fresh
 
 FOLDER_VARIABLE = "BLOCKNORM_OUTPUT"  # where `blocknorm report` wants the files
-SCREEN_DPI = 88  # a figure's size on a page, whatever its resolution
 
 
-def png(fig: Figure, dpi: int = 130) -> bytes:
-    """The figure as the contents of a PNG file.
-
-    Parameters
-    ----------
-    fig, dpi
-        The figure, and its dots to an inch.
-
-    Examples
-    --------
-    >>> fig, ax = plots.figure()
-    >>> plots.png(fig)[1:4]
-    b'PNG'
-    """
-    buffer = BytesIO()
-    fig.savefig(buffer, format="png", dpi=dpi)
-    return buffer.getvalue()
-
-
-def show(fig: Figure, name: str, data: Any, caption: str) -> None:
+def show(fig: Figure, name: str, data: Any = None, caption: str = "") -> None:
     """Show a figure over its caption. A report also saves it as PNG, PDF and CSV.
 
     Parameters
@@ -46,7 +31,8 @@ def show(fig: Figure, name: str, data: Any, caption: str) -> None:
     name
         Of its files, and for `check` to refer to.
     data
-        Its numbers: anything that `pandas.DataFrame` takes.
+        Its numbers: anything that `pandas.DataFrame` takes. By default, those that
+        `plots.numbers` finds.
     caption
         In Markdown.
 
@@ -58,16 +44,21 @@ def show(fig: Figure, name: str, data: Any, caption: str) -> None:
     <figure recovery>
     <IPython.core.display.Markdown object>
     """
-    numbers = pd.DataFrame(data)
+    require_fresh()
+    table = numbers(fig) if data is None else pd.DataFrame(data)
     shown = _ShownFigure(
         name, png(fig), round(fig.get_figwidth() * SCREEN_DPI), caption
     )
+    anchor = {"text/html": f'<a id="{escape(name)}"></a>'}  # for a claim's link
+    if get_ipython():
+        display(anchor, raw=True, metadata={"blocknorm_anchor": name})
     display(shown)
     display(Markdown(caption))
     if folder := os.environ.get(FOLDER_VARIABLE):
         Path(folder, f"{name}.png").write_bytes(shown.image)
-        fig.savefig(Path(folder, f"{name}.pdf"))
-        write_csv(numbers, Path(folder, f"{name}.csv"))
+        with matplotlib.rc_context(TRUETYPE):
+            fig.savefig(Path(folder, f"{name}.pdf"))
+        write_csv(table, Path(folder, f"{name}.csv"))
 
 
 @dataclass(frozen=True, repr=False)

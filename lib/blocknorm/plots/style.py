@@ -1,6 +1,7 @@
 """One look for every figure."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from typing import Any, Literal, overload
 
 import matplotlib
@@ -35,6 +36,7 @@ THEORY: dict[str, Any] = {
     "linewidth": 1.1,
     "zorder": 5,
 }
+TRUETYPE: dict[Any, Any] = {"pdf.fonttype": 42}  # publishers refuse the default, Type 3
 STYLE: dict[Any, Any] = {
     "axes.prop_cycle": cycler(color=SERIES),
     "axes.spines.top": False,
@@ -45,8 +47,17 @@ STYLE: dict[Any, Any] = {
     "lines.markersize": 4,
     "lines.linewidth": 1.4,
     "image.cmap": "cividis",
+    **TRUETYPE,
 }
+SCREEN_DPI = 88  # a figure's size on a page, whatever its resolution
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class _Picture(Figure):
+    """A figure that shows itself at the end of a cell, without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return png(self, dpi=SCREEN_DPI)
 
 
 @overload
@@ -95,8 +106,27 @@ def figure(
     matplotlib.rcParams.update(STYLE)
     if size is None:
         size = (min(3 + 3.5 * columns, 11), 0.6 + 3.2 * rows)
-    fig = Figure(figsize=size, layout="constrained")
+    fig = _Picture(figsize=size, layout="constrained")
     return fig, fig.subplots(rows, columns, **options)
+
+
+def png(fig: Figure, dpi: int = 130) -> bytes:
+    """The figure as the contents of a PNG file.
+
+    Parameters
+    ----------
+    fig, dpi
+        The figure, and its dots to an inch.
+
+    Examples
+    --------
+    >>> fig, ax = plots.figure()
+    >>> plots.png(fig)[1:4]
+    b'PNG'
+    """
+    buffer = BytesIO()
+    fig.savefig(buffer, format="png", dpi=dpi)
+    return buffer.getvalue()
 
 
 def shades(count: int, penalty: PenaltyName = "linf") -> list[Array]:

@@ -1,4 +1,4 @@
-"""Finding the notebooks, reading their parameters, and making clean copies of them."""
+"""Finding the notebooks, and reading them and their parameters."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,8 @@ from papermill.translators import PythonTranslator
 
 # A wheel carries the notebooks in the package. A checkout has them at its root.
 PACKAGE = Path(__file__).parents[1]
-INSTALLED = (PACKAGE / "notebooks").is_dir()
-FOLDER = (PACKAGE if INSTALLED else PACKAGE.parents[1]) / "notebooks"
+_IS_INSTALLED = (PACKAGE / "notebooks").is_dir()
+FOLDER = (PACKAGE if _IS_INSTALLED else PACKAGE.parents[1]) / "notebooks"
 
 
 class Refusal(Exception):
@@ -76,14 +76,10 @@ def parameters(path: Path) -> dict[str, Parameter]:
     return {}
 
 
-def clean(path: Path, *, solutions: bool) -> str:
-    """A notebook's text without outputs. Without solutions, empty cells stand in."""
+def without_outputs(path: Path) -> nbformat.NotebookNode:
     notebook = read(path)
     for cell in notebook.cells:
-        if not solutions and "solution" in cell.metadata.get("tags", []):
-            cell.pop("attachments", None)
-            cell.update(cell_type="code", source="", metadata={})
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
     notebook.metadata.pop("widgets", None)
-    return f"{nbformat.writes(notebook)}\n"
+    return notebook

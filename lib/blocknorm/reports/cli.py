@@ -44,7 +44,8 @@ def _parser() -> argparse.ArgumentParser:
     add_command("lab", commands.lab, summary).add_argument(
         "--dir",
         type=Path,
-        help="the folder to work in (default, when installed: blocknorm-notebooks)",
+        default=Path("blocknorm-notebooks"),
+        help="the folder of copies to work in (default blocknorm-notebooks)",
     )
     return parser
 

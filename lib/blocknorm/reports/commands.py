@@ -3,10 +3,8 @@
 import os
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from blocknorm.reports import catalogue
-from blocknorm.reports.catalogue import Refusal
+from blocknorm.reports import catalogue, copies
 
 
 def list_notebooks(options: Namespace) -> int:
@@ -31,31 +29,15 @@ def report(options: Namespace) -> int:
 
 
 def export(options: Namespace) -> int:
-    copies = {
-        options.out / path.name: catalogue.clean(path, solutions=False).encode()
-        for path in catalogue.find(options.names)
-    }
-    for path, content in copies.items():
-        if path.exists() and path.read_bytes() != content:  # work, or solutions
-            raise Refusal(
-                f"{path} is in the way, and is not a fresh student's copy: "
-                "move it or choose another --out"
-            )
-    options.out.mkdir(parents=True, exist_ok=True)
-    for path, content in copies.items():
-        path.write_bytes(content)
+    for path in copies.export(catalogue.find(options.names), options.out):
+        print(f"Kept {path}, which someone has edited: delete it to get a fresh copy")
     print(f"The students' copies are in {options.out}")
     return 0
 
 
 def lab(options: Namespace) -> int:
-    usual = Path("blocknorm-notebooks") if catalogue.INSTALLED else catalogue.FOLDER
-    folder = options.dir or usual
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in catalogue.find([]):
-        copy = folder / path.name
-        if not copy.exists():  # one that is there may hold someone's work
-            copy.write_text(catalogue.clean(path, solutions=True), "utf-8")
+    folder = options.dir
+    copies.fill(folder)
     print(f"Opening {folder}", flush=True)
 
     # This Python's kernel goes before one that the user installed.

@@ -39,6 +39,7 @@ PACKAGES = [
     "scikit-learn",
     "cvxpy",
     "matplotlib",
+    "seaborn",
     "papermill",
 ]
 
@@ -115,7 +116,7 @@ def _run_papermill(
     log = scratch / "claims.jsonl"
     bar = scratch / "progress.txt"
 
-    notebook = nbformat.reads(catalogue.clean(source, solutions=True), 4)
+    notebook = catalogue.without_outputs(source)
     notebook.metadata.kernelspec = KERNEL
     nbformat.write(notebook, before)
     write_kernel_spec(scratch / "kernels" / "python3")  # this Python, not the user's

@@ -47,7 +47,9 @@ def write_page(stage: Path, run: Run) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":  # links to notebooks lead to their pages
             cell.source = re.sub(r"\]\((\w+)\.ipynb", r"](\1.html", cell.source)
-        for output in cell.get("outputs", []):
+        for output in list(cell.get("outputs", [])):
+            if "blocknorm_anchor" in output.get("metadata", {}):
+                cell.outputs.remove(output)  # on a page, the figure is its own anchor
             output.get("data", {}).pop(WIDGET, None)  # its picture stands in
             if "blocknorm_figure" in output.get("metadata", {}):
                 output.data = {"text/html": _figure(output, run.notebook)}

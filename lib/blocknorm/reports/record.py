@@ -59,8 +59,9 @@ class Run:
 
 def read_run(path: Path) -> Run:
     stored = json.loads(path.read_text())
+    known = {field.name for field in fields(Claim)}  # a stored claim may have no rival
     stored["claims"] = [
-        Claim(**{field.name: claim[field.name] for field in fields(Claim)})
+        Claim(**{name: claim[name] for name in known & claim.keys()})
         for claim in stored["claims"]
     ]
     return Run(**{field.name: stored[field.name] for field in fields(Run)})

@@ -169,10 +169,10 @@ def sweep(
     import pandas as pd
 
     settings = []
-    for one_model in _choices(model):
-        for size in _choices(n, one_model):
-            lams = _choices(lam, one_model, size)
-            for weight, norm, goal in product(lams, _choices(penalty), _choices(event)):
+    for one_model in choices(model):
+        for size in choices(n, one_model):
+            lams = choices(lam, one_model, size)
+            for weight, norm, goal in product(lams, choices(penalty), choices(event)):
                 setting = read_setting(one_model, size, weight, norm, goal, engine)
                 settings.append(setting)
     if not settings:
@@ -191,7 +191,7 @@ def sweep(
     return pd.DataFrame(rows)
 
 
-def _choices(value: object, *arguments: object) -> list[Any]:
+def choices(value: object, *arguments: object) -> list[Any]:
     """The values that one argument of `sweep` stands for."""
     if callable(value):
         value = value(*arguments)
@@ -200,12 +200,17 @@ def _choices(value: object, *arguments: object) -> list[Any]:
     return [value]
 
 
+def describe(model: Model) -> dict[str, object]:
+    """A model as the first columns of a row."""
+    row = {name: getattr(model, name) for name in MODEL_COLUMNS}
+    if model.p >= 2**63:  # too large for a column of integers
+        row["p"] = float(model.p)
+    return row
+
+
 def _row(setting: Setting, found: Probability) -> dict[str, object]:
-    row = {name: getattr(setting.model, name) for name in MODEL_COLUMNS}
-    if setting.model.p >= 2**63:  # too large for a column of integers
-        row["p"] = float(setting.model.p)
     penalty = setting.penalty
-    return row | {
+    return describe(setting.model) | {
         "n": setting.n,
         "lam": setting.lam,
         "penalty": penalty if isinstance(penalty, str) else repr(penalty),

@@ -4,7 +4,7 @@ docs/prediction.md derives the formulas.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -18,12 +18,32 @@ from blocknorm.core.penalties.built_in import Linf
 from blocknorm.models.model import Model, has_own_draw
 from blocknorm.theory.ours.dual_variances import NORMAL, Situation, fluctuate, settle
 from blocknorm.theory.ours.tails import log_tail, none_of
+from blocknorm.theory.ours.thresholds import noise_share
 
+SMALL_NOISE = 0.05  # the largest share η that counts as small
 WIDEST = 0.6  # the largest standard deviation of log V for which its expansion is used
 
 
 def out_of_range(model: Model, lam: float, penalty: PenaltyLike = "linf") -> str | None:
-    """The first condition of the validated range that this case breaks, or None."""
+    """Why the formula does not cover this case, or None if it does."""
+    unmet = _unmet_condition(model, lam, penalty)
+    return unmet and f"the formula needs {unmet}"
+
+
+def far_from_limit(models: Iterable[Model], lam: float) -> str | None:
+    """Why Theorem 3's threshold need not be near for one of these models, or None."""
+    for model in models:
+        if unmet := _unmet_condition(model, lam, "linf"):
+            case = f"p = {model.p:.6g}, s = {model.s} and λ = {lam:g}"
+            return f"the allowance needs {unmet}, and here {case}"
+        n = (4 - 3 * model.overlap) * model.s * model.log_outside
+        if (share := noise_share(model, n, lam)) > SMALL_NOISE:
+            return f"the noise is not small against λ: its share η is {share:.2g}"
+    return None
+
+
+def _unmet_condition(model: Model, lam: float, penalty: PenaltyLike) -> str | None:
+    """The first condition of the validated range that this case breaks."""
     has_gap = penalty == "linf" and model.magnitude_gap > 0 and model.m > 0
     equal_tasks = model.u + model.m == 2 * model.s
     conditions = {
@@ -38,7 +58,7 @@ def out_of_range(model: Model, lam: float, penalty: PenaltyLike = "linf") -> str
     }
     for name, met in conditions.items():
         if not met:
-            return f"the formula needs {name}"
+            return name
     return None
 
 
