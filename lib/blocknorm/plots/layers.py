@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from blocknorm.plots.error_bars import estimates
 from blocknorm.plots.records import record
-from blocknorm.plots.series import colours_for, label_axes, series_names
-from blocknorm.plots.style import MARKERS, SERIES, THEORY
+from blocknorm.plots.series import colours_for, label_axes, markers_for, series_names
+from blocknorm.plots.style import SERIES, THEORY
 
 
 def _prepare(
@@ -95,14 +95,17 @@ def points(
     """
     arguments = _prepare(ax, table, x, y, hue, style or hue, options)
     drawn = arguments["data"]
-    look: dict[str, Any] = {"markersize": 5.5, "markeredgewidth": 0.4}
+    look: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markeredgewidth": 0.4}
     if "style" in arguments:
-        markers = dict(zip(drawn[arguments["style"]].unique(), cycle(MARKERS)))
-        look |= {"markers": markers, "dashes": False}
-    else:
-        look["marker"] = "o"
+        look |= {"markers": markers_for(drawn[arguments["style"]]), "dashes": False}
     if not joined:
         look["linestyle"] = ""
+    elif not np.isfinite(drawn[y]).all():  # a line must not bridge a missing point
+        series = [
+            drawn[arguments[role]] for role in ("hue", "style") if role in arguments
+        ]
+        missing = ~np.isfinite(drawn[y])
+        look["units"] = (missing.groupby(series) if series else missing).cumsum()
     _draw(sns.lineplot, {"estimator": None, "sort": False} | look | arguments)
     if {"low", "high"} <= set(drawn):
         _draw_intervals(arguments)

@@ -18,6 +18,10 @@ _layers: WeakKeyDictionary[Axes, list[_Layer]] = WeakKeyDictionary()
 
 
 def record(ax: Axes, table: pd.DataFrame, x: str | None, y: str | None) -> None:
+    counts = dict.fromkeys(
+        table.select_dtypes("integer"), "Int64"
+    )  # so gaps keep them whole
+    table = table.astype(counts)
     _layers.setdefault(ax, []).append(_Layer(table, x, y))
 
 

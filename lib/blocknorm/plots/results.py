@@ -71,7 +71,9 @@ def success_curves(
             )
             curves = curves.assign(setting=[", ".join(parts) for parts in names])
             style = "setting"
-    curves = curves.sort_values(x, kind="stable")
+    keys = [column for column in (hue, style) if column in curves]
+    each = [rows for _, rows in curves.groupby(keys, sort=False)] if keys else [curves]
+    curves = pd.concat(rows.sort_values(x) for rows in each)
     layers.points(ax, curves, x, "probability", hue, style, joined=True)
     if step_at is not None:
         layers.mark(ax, x=step_at, label="theory")

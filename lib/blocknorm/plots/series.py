@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from blocknorm.plots.style import COLOURS, NAMES, SERIES, power, shades
+from blocknorm.plots.style import COLOURS, MARKERS, NAMES, SERIES, power, shades
 
 SYMBOLS = {
     "overlap": "α",
@@ -63,6 +63,13 @@ def colours_for(values: "pd.Series[Any]", given: Any = None) -> dict[str, Any]:
     ]
     others = cycle(spare)
     return {name: own.get(name) or next(others) for name in names}
+
+
+def markers_for(names: "pd.Series[str]") -> dict[str, str]:
+    """Each penalty keeps its marker from one panel to the next."""
+    is_of_penalties = set(names) <= set(NAMES.values())
+    order = NAMES.values() if is_of_penalties else names.unique()
+    return dict(zip(order, cycle(MARKERS)))
 
 
 def label_axes(ax: Axes, x: str, y: str) -> None:

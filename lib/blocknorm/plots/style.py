@@ -29,7 +29,7 @@ NAMES: dict[PenaltyName, str] = {
     "l2": "ℓ1/ℓ2",
     "dirty": "dirty model",
 }
-MARKERS = "os^DvP"
+MARKERS = "os^DvPX<>"
 THEORY: dict[str, Any] = {
     "color": "black",
     "linestyle": "--",
