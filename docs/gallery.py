@@ -13,7 +13,7 @@ MAIN = {
     "05_fixed_designs": "theorem-1",
     "06_gaussian_designs": "theorem-2",
     "07_gap": "gap",
-    "08_inside_the_proof": "lemma-8",
+    "08_inside_the_proof": "map",
     "09_to_the_limit": "sharpening",
     "10_many_tasks": "many-tasks",
     "11_which_penalty": "winners",

@@ -1,13 +1,15 @@
 import json
+import re
 from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 
 import blocknorm as bn
 from blocknorm.claims import ledger
-from blocknorm.claims.claim import html_row
+from blocknorm.claims.claim import COLOURS, html_row
 
 
 def check(**options):
@@ -141,3 +143,59 @@ def test_checking_again_cannot_hide_a_verdict(intervals, verdict):
     for interval in intervals:
         check(interval=interval)
     assert [claim.verdict for claim in ledger.standing()] == [verdict]
+
+
+@pytest.mark.parametrize(
+    "rival, ruled_out",
+    [
+        (bn.Rival("far", allowance=(1.2, 2)), True),
+        (bn.Rival("touching", allowance=(1.1, 2)), False),
+        (bn.Rival("scores worse", measured=3), True),
+        (bn.Rival("scores as well", measured=1.5), False),
+        (bn.Rival("in doubt", measured=bn.Estimate(3.0, 1.0, 4.0)), False),
+        (bn.Rival("wrong at one point", allowance=[(0, 2), (5, 6)]), True),
+    ],
+)
+def test_a_rival_is_ruled_out_only_if_it_would_fail(rival, ruled_out):
+    claim = check(interval=(0.9, 1.1), rival=rival)
+    assert (claim.verdict, claim.rival_ruled_out) == ("holds", ruled_out)
+    words = "Rules out" if ruled_out else "Does not rule out"
+    assert f"{words} the rival: {rival.name}" in html_row(claim)
+
+
+def test_a_rival_must_differ_from_its_claim():
+    with pytest.raises(ValueError, match="needs allowance or measured"):
+        bn.Rival("the same")
+
+
+def test_a_claim_that_does_not_apply_rules_nothing_out():
+    claim = check(unless="γ < 0", rival=bn.Rival("far", allowance=(5, 6)))
+    assert claim.rival is None and claim.rival_ruled_out is None
+
+
+@pytest.mark.parametrize("share", [0.52, 0.56, 0.47])
+def test_an_inconclusive_claim_names_the_trials_that_settle_it(share):
+    def judge(trials):
+        outcomes = np.arange(trials) < share * trials
+        return check(measured=bn.frequency(outcomes), allowance=(0.5, 1))
+
+    doubtful = judge(400)
+    assert doubtful.verdict == "inconclusive" and "[0.5, 1]" in html_row(doubtful)
+    factor = int(re.search(r"about (\d+) times", doubtful.reason)[1])
+    assert judge(round(400 * factor * 1.1)).verdict != "inconclusive"
+    assert judge(400 * factor // 2).verdict == "inconclusive"
+
+
+def test_a_table_of_one_column_brings_its_interval():
+    table = pd.DataFrame({"theta": [1.0, 1.5], "low": [0.9, 1.4], "high": [1.1, 1.9]})
+    assert check(measured=table).interval == [1.4, 1.9]
+
+
+@pytest.mark.parametrize("colour", COLOURS.values())
+def test_white_text_has_enough_contrast_on_each_badge(colour):
+    channels = np.array(to_rgb(colour))
+    linear = np.where(
+        channels <= 0.04045, channels / 12.92, ((channels + 0.055) / 1.055) ** 2.4
+    )
+    luminance = linear @ [0.2126, 0.7152, 0.0722]
+    assert 1.05 / (luminance + 0.05) >= 4.5  # WCAG's level AA

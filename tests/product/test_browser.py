@@ -114,10 +114,10 @@ def test_a_verdict_leads_to_its_figure_offline(offline, report):
     assert offline.evaluate(
         "[...document.images].every(image => image.naturalWidth > 0)"
     )
-    solution = offline.locator("details").first
-    expect(solution.locator("pre")).to_be_hidden()
-    solution.locator("summary").click()
-    expect(solution.locator("pre")).to_be_visible()
+    solution = offline.locator("details.solution").first
+    expect(solution.get_by_text("Right.")).to_be_hidden()
+    solution.locator("summary").first.click()
+    expect(solution.get_by_text("Right.")).to_be_visible()
 
 
 def test_every_formula_is_typeset_offline(offline, report):
@@ -208,9 +208,7 @@ def run_again(page):
 
 def test_moving_a_slider_in_jupyterlab_changes_the_figure(page, lab):
     run_all(page, lab("01_estimator"))
-    solution = page.locator(".jp-RenderedMarkdown details").last
-    expect(solution.locator("summary")).to_be_visible()
-    expect(solution.locator("pre")).to_be_hidden()
+    expect(page.locator(".jp-InputPlaceholder").first).to_contain_text("# Import the")
     page.get_by_role("tab", name="Table of Contents").click()
     page.locator(".jp-TableOfContents").get_by_text("Explore", exact=True).click()
     figure = page.locator("img.widget-image")
@@ -223,6 +221,20 @@ def test_moving_a_slider_in_jupyterlab_changes_the_figure(page, lab):
     page.get_by_role("slider").first.press("ArrowLeft")
     expect(figure).not_to_have_attribute("src", address)
     assert figure.evaluate(pixels) != before
+
+
+def test_a_verdict_is_legible_in_the_dark_theme(page, lab, home):
+    write_notebook(home / "work/dark.ipynb", FAIL_THEN_HOLD)
+    run_all(page, lab("dark"))
+    change_theme = (
+        "theme => jupyterapp.commands.execute('apputils:change-theme', {theme})"
+    )
+    page.evaluate(change_theme, "JupyterLab Dark")
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+    badge = page.locator(".jp-OutputArea b", has_text="fails")
+    expect(badge).to_have_css("color", "rgb(255, 255, 255)")
+    expect(badge).to_have_css("background-color", "rgb(179, 60, 0)")
+    page.evaluate(change_theme, "JupyterLab Light")
 
 
 def test_a_users_text_stays_text_in_jupyterlab(page, lab):

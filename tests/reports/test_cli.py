@@ -307,33 +307,6 @@ def test_a_file_that_the_user_wrote_or_edited_is_never_replaced(here, name):
     assert done.returncode == 2 and name in done.stderr and contents(here) == before
 
 
-def test_students_copies_have_everything_but_the_solutions(tmp_path):
-    assert main(["export", "--out", str(tmp_path)]) == 0
-    for path in catalogue.find([]):
-        original, copy = nbformat.read(path, 4), nbformat.read(tmp_path / path.name, 4)
-        nbformat.validate(copy)
-        expected = [
-            "" if "solution" in cell.metadata.get("tags", []) else cell.source
-            for cell in original.cells
-        ]
-        assert [cell.source for cell in copy.cells] == expected and "" in expected
-        assert "<summary>Solution" not in (tmp_path / path.name).read_text("utf-8")
-
-
-def test_export_repeats_but_replaces_no_work_and_passes_no_solutions_off(
-    tmp_path, capsys
-):
-    words = ["export", "1", "4", "--out", str(tmp_path)]
-    assert main(words) == main(words) == 0
-    shutil.copy(catalogue.FOLDER / "04_witness.ipynb", tmp_path)
-    before = contents(tmp_path)
-    assert (
-        main(words) == 2
-        and "04_witness.ipynb" in capsys.readouterr().err
-        and contents(tmp_path) == before
-    )
-
-
 def test_lab_fills_a_folder_and_keeps_the_work_in_it(tmp_path):
     Path(tmp_path, "01_estimator.ipynb").write_text("mine")
     done = blocknorm(tmp_path, "lab", "--dir", ".", "--version")
