@@ -160,7 +160,7 @@ def test_a_rival_is_ruled_out_only_if_it_would_fail(rival, ruled_out):
     claim = check(interval=(0.9, 1.1), rival=rival)
     assert (claim.verdict, claim.rival_ruled_out) == ("holds", ruled_out)
     words = "Rules out" if ruled_out else "Does not rule out"
-    assert f"{words} the rival: {rival.name}" in html_row(claim)
+    assert f'{words} the rival claim "{rival.name}"' in repr(claim)
 
 
 def test_a_rival_must_differ_from_its_claim():

@@ -26,7 +26,7 @@ class Rival:
     Parameters
     ----------
     name
-        What it says, in a few words.
+        What it says, as a short statement.
     allowance
         What it would allow, if that differs. Give it the same slack as the claim.
     measured
@@ -37,11 +37,11 @@ class Rival:
     >>> claim = bn.check(
     ...     "pi", "π is 3.14 to two places", source="ours", predicted=3.14,
     ...     measured=np.pi, allowance=(3.135, 3.145),
-    ...     rival=bn.Rival("it is 3.15", allowance=(3.145, 3.155)),
+    ...     rival=bn.Rival("π is 3.15", allowance=(3.145, 3.155)),
     ... )
     holds: π is 3.14 to two places
       measured 3.142, allowed [3.135, 3.145]
-      Rules out the rival: it is 3.15.
+      Rules out the rival claim "π is 3.15".
     """
 
     name: str

@@ -68,7 +68,7 @@ class Claim:
         if self.rival is None:
             return None
         outcome = "Rules out" if self.rival_ruled_out else "Does not rule out"
-        return f"{outcome} the rival: {self.rival}."
+        return f'{outcome} the rival claim "{self.rival}".'
 
     @property
     def is_exact(self) -> bool:

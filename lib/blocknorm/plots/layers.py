@@ -166,7 +166,7 @@ def dots(
     Parameters
     ----------
     ax, table, x, y, hue
-        As in `points`. x may be text.
+        As in `points`. If x is text, the dots are spread sideways.
     **options
         For seaborn's `scatterplot`.
 
@@ -177,8 +177,12 @@ def dots(
     """
     arguments = _prepare(ax, table, x, y, hue, None, options)
     _draw(sns.scatterplot, {"s": 14, "alpha": 0.5, "linewidth": 0} | arguments)
-    if not pd.api.types.is_numeric_dtype(table[x]):
-        ax.set_xlim(-0.5, max(table[x].nunique(), 1) - 0.5)
+    if len(table) and not pd.api.types.is_numeric_dtype(table[x]):
+        cloud = ax.collections[-1]
+        places = np.array(cloud.get_offsets())
+        places[:, 0] += np.random.default_rng(0).uniform(-0.2, 0.2, len(places))
+        cloud.set_offsets(places)
+        ax.set_xlim(-0.5, table[x].nunique() - 0.5)
 
 
 def bars(

@@ -179,7 +179,7 @@ def witness_steps(witness: Witness, *, axes: Sequence[Axes] | None = None) -> Fi
     panels[0].set_title("(A) solve on U")
     panels[1].set_title("(B) dual on U")
     panels[2].set_title(f"(C) largest V outside U: {witness.max_dual:.2f}")
-    panels[3].set_title(f"(D) {'right' if witness.signs_agree else 'wrong'}")
+    panels[3].set_title(f"(D) signs {'right' if witness.signs_agree else 'wrong'}")
     for ax in panels[:3]:
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     layers.legend(fig)
@@ -230,7 +230,8 @@ def planned_samples(plan: pd.DataFrame, *, ax: Axes | None = None) -> Figure:
     ends = plan.high.where(np.isfinite(plan.high), plan.n).replace(np.inf, np.nan)
     for place, (row, end) in enumerate(zip(plan.to_dict("records"), ends, strict=True)):
         if np.isnan(end):
-            ax.text(0, place, f"  {row['note'].split(':')[0]}", va="center")
+            reason = "not defined" if np.isnan(row["n"]) else "no n will do"
+            ax.text(0, place, f"  {reason}", va="center", fontsize="small")
             continue
         ax.hlines(place, row["low"], end, color="black")
         ratio = "" if np.isnan(row["ratio"]) else f", ρ = {row['ratio']:.2g}"
