@@ -45,6 +45,10 @@ def test_the_worst_point_decides_and_is_recorded():
     assert check(measured=np.inf, allowance=(0, np.inf)).verdict == "holds"
 
 
+def test_the_worst_point_is_not_merely_the_smallest():
+    assert check(measured=[1, 108], allowance=[(0.9, 1.1), (90, 110)]).measured == 108
+
+
 def test_a_broken_assumption_is_named_and_text_stays_text():
     claim = check(measured=np.nan, unless="γ < 0")
     assert (claim.verdict, claim.reason, claim.measured) == (

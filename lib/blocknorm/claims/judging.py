@@ -41,10 +41,14 @@ class Point(NamedTuple):
 
     @property
     def margin(self) -> float:
-        """How far inside the allowance the interval stays; negative if it leaves."""
+        """How far inside the allowance the interval stays; negative if it leaves.
+
+        It is a share of the allowance's width, so that points of any size compare.
+        """
         below = self.low - self.least if math.isfinite(self.least) else math.inf
         above = self.most - self.high if math.isfinite(self.most) else math.inf
-        return min(below, above)
+        width = self.most - self.least
+        return min(below, above) / (width if 0 < width < math.inf else 1)
 
     @property
     def how_to_settle(self) -> str:
