@@ -83,10 +83,8 @@ class TestInAKernel:
         parameters, setup, *rest = [c.source for c in cells if c.cell_type == "code"]
         results = [one for one in rest if "plots.show(" in one or "bn.check(" in one]
         changed = parameters.replace("lam = 0.15", "lam = 0.3")
-        # The picture of subgradients needs no earlier result.
-        stale = [one for one in results if "subgradients" not in one]
-        shown = run(parameters, setup, *rest, changed, *results, setup, *stale)
-        at_setup = len(shown) - len(stale) - 1
+        shown = run(parameters, setup, *rest, changed, *results, setup, *results)
+        at_setup = len(shown) - len(results) - 1
         for lines in shown[at_setup - len(results) : at_setup] + shown[at_setup + 1 :]:
             assert asks_for_a_run_from_the_top(lines)
 

@@ -141,8 +141,8 @@ def test_every_cell_has_its_place_in_a_lecture(path):
     kinds = [cell.metadata.slideshow.slide_type for cell in notebook.cells]
     assert set(kinds) <= {"slide", "subslide", "fragment", "skip"}
     for cell, kind in zip(notebook.cells, kinds, strict=True):
-        if cell.cell_type == "markdown" and cell.source.startswith("#"):
-            assert kind == "slide"
+        if cell.cell_type == "markdown" and re.search("^#", cell.source, re.MULTILINE):
+            assert kind == ("skip" if "## Verdicts" in cell.source else "slide")
     assert all(
         cell.metadata.slideshow.slide_type == "skip"
         for cell in tagged(notebook, "solution")

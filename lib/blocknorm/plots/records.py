@@ -22,6 +22,8 @@ def record(ax: Axes, table: pd.DataFrame, x: str | None, y: str | None) -> None:
         table.select_dtypes("integer"), "Int64"
     )  # so gaps keep them whole
     table = table.astype(counts)
+    if "series" in table:  # a label that starts with _ is only kept out of the legend
+        table["series"] = table.series.astype("str").str.removeprefix("_")
     _layers.setdefault(ax, []).append(_Layer(table, x, y))
 
 
