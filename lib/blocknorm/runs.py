@@ -45,6 +45,16 @@ def why_stale() -> str | None:
     return f"{current.spoilt} {FROM_THE_TOP}" if current.spoilt else None
 
 
+def how_to_run_more() -> str:
+    """The parameter that gives this notebook more trials, as a sentence, or ""."""
+    values = current.values if current else {}
+    if "trials" not in values:
+        return ""
+    if values["profile"] == "quick" and values["trials"] is None:
+        return 'Start by setting the parameter profile to "full".'
+    return "Raise the parameter trials."
+
+
 def require_fresh() -> None:
     """Refuse to show a result that may mix old parameters with new ones."""
     if reason := why_stale():

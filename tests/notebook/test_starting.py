@@ -4,7 +4,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+import blocknorm as bn
 from blocknorm import notebook as nb
+from blocknorm import runs
 from blocknorm.reports import catalogue
 from blocknorm.runs import FROM_THE_TOP
 
@@ -87,6 +89,20 @@ class TestInAKernel:
         at_setup = len(shown) - len(results) - 1
         for lines in shown[at_setup - len(results) : at_setup] + shown[at_setup + 1 :]:
             assert asks_for_a_run_from_the_top(lines)
+
+
+@pytest.mark.parametrize(
+    "profile, trials, advice",
+    [("quick", None, '"full"'), ("quick", 9, "Raise"), ("full", None, "Raise")],
+)
+def test_an_inconclusive_claim_names_the_parameter(
+    profile, trials, advice, monkeypatch
+):
+    monkeypatch.setattr(runs, "current", None)
+    with nb.setup({"profile": profile, "trials": trials, "seed": 0}, trials=int):
+        found = bn.frequency([1, 1, 0])
+    options = {"source": "ours", "predicted": None, "allowance": (0.5, 1)}
+    assert advice in bn.check("id", "text", measured=found, **options).reason
 
 
 def test_no_trials_is_refused_and_not_replaced():

@@ -68,6 +68,21 @@ def test_a_sweeps_curves_are_told_apart_by_what_differs(options, series):
     assert list(dict.fromkeys(table.get("series", []))) == series
 
 
+def test_a_large_result_is_cut_to_its_largest_rows_and_says_so():
+    X, y, truth = bn.Model(p=900, s=30, r=8, sigma=1).draw(60)
+    path = bn.path(X, y, [2, 0.5])
+    fig = plots.coefficient_paths(path)
+    assert fig.axes[0].get_title().startswith("the 62 largest of")
+    assert plots.numbers(fig).magnitude.max() == abs(path.coefs).max()
+
+    witness = bn.witness(X, y, 0.5, truth)
+    fig = plots.witness_steps(witness)
+    drawn = plots.numbers(fig).query("series == 'whole dual'")
+    assert "870 unused rows" in fig.axes[2].get_xlabel() and len(drawn) == 100
+    assert drawn["dual norm V"].iloc[0] == witness.max_dual
+    assert len({bars[0].get_facecolor() for bars in fig.axes[0].containers}) == 8
+
+
 def test_close_values_stay_separate_series():
     fig = plots.success_curves(sweep(lam=[0.1001, 0.1002]))
     assert set(plots.numbers(fig).series) == {"λ = 0.1001", "λ = 0.1002"}

@@ -12,7 +12,7 @@ from blocknorm.claims.claim import Claim, Source, linked_table
 from blocknorm.claims.judging import Ends, Point, read_points, worst_point
 from blocknorm.core.arguments import require_choice
 from blocknorm.core.estimate import Estimates
-from blocknorm.runs import require_fresh
+from blocknorm.runs import how_to_run_more, require_fresh
 
 NOT_MEASURED = Point(*[math.nan] * len(Point._fields))
 
@@ -143,7 +143,7 @@ def check(
         except ValueError as error:
             raise ValueError(f"claim {id!r}: {error}") from None
         if point.verdict == "inconclusive":
-            reason = point.how_to_settle
+            reason = f"{point.how_to_settle} {how_to_run_more()}".strip()
     judged = Claim(
         id=id,
         claim=claim,

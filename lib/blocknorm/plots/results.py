@@ -19,6 +19,8 @@ from blocknorm.theory.paper.witness import Witness
 # What may tell one curve of a sweep from another. u and m follow from the rest.
 SETTINGS = ["penalty", "event", *MODEL_COLUMNS[:-2], "n", "lam"]
 MOST_TASKS_NAMED = 5
+MOST_LINES = 500  # more would only make a slow, solid patch
+MOST_BARS = 100
 
 
 def _panel(ax: Axes | None, size: tuple[float, float]) -> tuple[Figure, Axes]:
@@ -102,7 +104,8 @@ def coefficient_paths(path: Path, *, ax: Axes | None = None) -> Figure:
     Parameters
     ----------
     path
-        From `bn.path`.
+        From `bn.path`. Past 500 lines, only its largest rows are drawn, and the title
+        says so.
     ax
         As in `success_curves`.
 
@@ -115,6 +118,11 @@ def coefficient_paths(path: Path, *, ax: Axes | None = None) -> Figure:
     order = np.argsort(path.lams)
     used = np.flatnonzero(path.coefs.any(axis=(0, 2)))
     tasks = [f"task {i + 1}" for i in range(path.coefs.shape[2])]
+    most_rows = max(1, MOST_LINES // len(tasks))
+    if len(used) > most_rows:
+        ax.set_title(f"the {most_rows} largest of {len(used):,} rows in use")
+        peaks = abs(path.coefs[:, used]).max(axis=(0, 2))
+        used = np.sort(used[np.argsort(-peaks)[:most_rows]])
     index = pd.MultiIndex.from_product(
         [path.lams[order], used, tasks], names=["lam", "row", "task"]
     )
@@ -136,7 +144,8 @@ def witness_steps(witness: Witness, *, axes: Sequence[Axes] | None = None) -> Fi
     Parameters
     ----------
     witness
-        From `bn.witness`.
+        From `bn.witness`. Of more than 100 unused rows, those with the largest dual
+        norms are drawn.
     axes
         Four panels to draw on. By default there is a new figure.
 
@@ -188,12 +197,18 @@ def witness_steps(witness: Witness, *, axes: Sequence[Axes] | None = None) -> Fi
 
 def _draw_step_c(ax: Axes, witness: Witness) -> None:
     rows = np.flatnonzero(witness.outside)
+    x = "row"
+    places = rows
+    if len(rows) > MOST_BARS:
+        x = f"rank among the {len(rows):,} unused rows"
+        rows = rows[np.argsort(-witness.dual_norms[rows])[:MOST_BARS]]
+        places = np.arange(1, MOST_BARS + 1)
 
     def dual_norms(part: Array) -> pd.DataFrame:
         norms = witness.penalty.dual_norm(part[rows])
-        return pd.DataFrame({"row": rows, "dual norm V": norms})
+        return pd.DataFrame({x: places, "row": rows, "dual norm V": norms})
 
-    columns = ("row", "dual norm V")
+    columns = (x, "dual norm V")
     layers.bars(
         ax, dual_norms(witness.dual), *columns, color="0.75", label="whole dual"
     )

@@ -4,6 +4,7 @@ from itertools import cycle
 from typing import Any
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 
 from blocknorm.plots.style import COLOURS, MARKERS, NAMES, SERIES, power, shades
@@ -56,13 +57,13 @@ def colours_for(values: "pd.Series[Any]", given: Any = None) -> dict[str, Any]:
     if is_ordered:
         return dict(zip(names, shades(len(names)), strict=True))
     own = {NAMES[penalty]: colour for penalty, colour in COLOURS.items()}
-    spare = [
-        colour
-        for colour in SERIES
-        if not own.keys() & set(names) or colour not in own.values()
-    ]
-    others = cycle(spare)
-    return {name: own.get(name) or next(others) for name in names}
+    colours: dict[str, Any] = {name: own[name] for name in names if name in own}
+    others = [name for name in names if name not in own]
+    spare: list[Any] = [colour for colour in SERIES if colour not in colours.values()]
+    if len(others) > len(spare):
+        spare = sns.color_palette("husl", len(others))
+    colours |= dict(zip(others, spare, strict=False))
+    return {name: colours[name] for name in names}
 
 
 def markers_for(names: "pd.Series[str]") -> dict[str, str]:
