@@ -68,6 +68,13 @@ def test_a_sweeps_curves_are_told_apart_by_what_differs(options, series):
     assert list(dict.fromkeys(table.get("series", []))) == series
 
 
+def test_curves_stay_apart_when_one_column_is_given_or_x_is_not_n():
+    both = sweep(penalty=["l1", "linf"], lam=[0.1, 0.3])
+    assert plots.numbers(plots.success_curves(both, hue="lam")).series.nunique() == 4
+    growing = sweep([bn.Model(p=p, s=p // 10) for p in (30, 60)], n=40)
+    assert "series" not in plots.numbers(plots.success_curves(growing, "p"))
+
+
 def test_a_large_result_is_cut_to_its_largest_rows_and_says_so():
     X, y, truth = bn.Model(p=900, s=30, r=8, sigma=1).draw(60)
     path = bn.path(X, y, [2, 0.5])

@@ -50,16 +50,23 @@ def test_a_half_made_environment_is_mended(damage, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "verdicts, status",
+    "verdicts, rival_out, status",
     [
-        (["holds", "holds"], 0),
-        (["holds", "inconclusive"], 1),
-        (["not applicable"], 1),
-        ([], 1),
+        (["holds", "holds"], True, 0),
+        (["holds", "inconclusive"], True, 1),
+        (["not applicable"], True, 1),
+        (["holds"], False, 1),
+        (["holds"], None, 1),
+        ([], True, 1),
     ],
 )
-def test_ci_asks_that_every_claim_holds(verdicts, status, tmp_path):
-    claims = [{"id": "a", "verdict": verdict} for verdict in verdicts]
+def test_ci_asks_that_every_claim_holds_against_a_rival(
+    verdicts, rival_out, status, tmp_path
+):
+    claims = [
+        {"id": "a", "verdict": verdict, "rival_ruled_out": rival_out}
+        for verdict in verdicts
+    ]
     (tmp_path / "claims.json").write_text(json.dumps(claims))
     command = [sys.executable, ROOT / ".ci/all_claims_hold.py", tmp_path]
     assert subprocess.run(command).returncode == status

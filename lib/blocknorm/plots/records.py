@@ -18,10 +18,8 @@ _layers: WeakKeyDictionary[Axes, list[_Layer]] = WeakKeyDictionary()
 
 
 def record(ax: Axes, table: pd.DataFrame, x: str | None, y: str | None) -> None:
-    counts = dict.fromkeys(
-        table.select_dtypes("integer"), "Int64"
-    )  # so gaps keep them whole
-    table = table.astype(counts)
+    # This type of integer stays whole when other layers leave gaps in its column.
+    table = table.astype(dict.fromkeys(table.select_dtypes("integer"), "Int64"))
     if "series" in table:  # a label that starts with _ is only kept out of the legend
         table["series"] = table.series.astype("str").str.removeprefix("_")
     _layers.setdefault(ax, []).append(_Layer(table, x, y))

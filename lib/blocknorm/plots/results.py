@@ -64,14 +64,14 @@ def success_curves(
     fig, ax = _panel(ax, size=(7.5, 3.8))
     if x not in curves:
         raise ValueError(f"the table has no column {x!r}: it has {list(curves)}")
-    if hue is None and style is None:
-        differing = _what_differs(curves, x)
-        hue = next(iter(differing), None)
-        if len(differing) > 1:
-            names = zip(
-                *(series_names(curves[one]) for one in differing[1:]), strict=True
-            )
-            curves = curves.assign(setting=[", ".join(parts) for parts in names])
+    given = [column for column in (hue, style) if column and column in curves]
+    if len(given) < 2 and (x in SETTINGS or not given):
+        differing = _what_differs(curves, x, given)
+        if hue is None and differing:
+            hue = differing.pop(0)
+        if style is None and differing:
+            parts = zip(*(series_names(curves[one]) for one in differing), strict=True)
+            curves = curves.assign(setting=[", ".join(names) for names in parts])
             style = "setting"
     keys = [column for column in (hue, style) if column in curves]
     each = [rows for _, rows in curves.groupby(keys, sort=False)] if keys else [curves]
@@ -84,16 +84,26 @@ def success_curves(
     return fig
 
 
-def _what_differs(curves: pd.DataFrame, x: str) -> list[str]:
+def _what_differs(curves: pd.DataFrame, x: str, given: list[str]) -> list[str]:
     """The parameters that tell curves apart, without those that follow from others."""
+
+    def combinations(columns: list[str]) -> int:
+        return len(curves[columns].astype(str).drop_duplicates()) if columns else 1
+
+    x_stands_for_n = x == "n" or x not in SETTINGS
     differing: list[str] = []
     for name in SETTINGS:
-        if name == x or name not in curves or (name == "n" and x not in SETTINGS):
+        if (
+            name in (x, *given)
+            or name not in curves
+            or (name == "n" and x_stands_for_n)
+        ):
             continue
-        # n and λ may be functions of the place on the curve.
-        known = [*differing, x] if name in ("n", "lam") else differing
-        before = len(curves[known].astype(str).drop_duplicates()) if known else 1
-        if len(curves[[*known, name]].astype(str).drop_duplicates()) > before:
+        known = [*given, *differing]
+        # Curves often have their own n. Any other parameter may be a function of x.
+        if name == "lam" or not x_stands_for_n:
+            known.append(x)
+        if combinations([*known, name]) > combinations(known):
             differing.append(name)
     return differing
 
@@ -173,13 +183,8 @@ def witness_steps(witness: Witness, *, axes: Sequence[Axes] | None = None) -> Fi
     layers.bars(panels[0], on_u[["row", "task", "estimate"]], "row", "estimate", "task")
     layers.bars(panels[1], on_u[["row", "task", "dual Z"]], "row", "dual Z", "task")
     _draw_step_c(panels[2], witness)
-    signs = pd.DataFrame(
-        witness.signed_support()
-        if witness.penalty.sign_rule
-        else np.sign(witness.coef),
-        rows,
-        tasks,
-    )[inside]
+    rule = witness.penalty.sign_rule or "primal"
+    signs = pd.DataFrame(witness.signed_support(rule), rows, tasks)[inside]
     signs = signs.rename_axis(index="row", columns="task")
     layers.heatmap(
         panels[3], signs, "sign", annot=len(signs) <= 12, cbar=False, vmin=-2, vmax=2
