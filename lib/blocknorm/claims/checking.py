@@ -19,7 +19,7 @@ NOT_MEASURED = Point(*[math.nan] * len(Point._fields))
 
 @dataclass(frozen=True, eq=False)
 class Rival:
-    """A wrong statement near a claim, which the claim's own trials should reject.
+    """A wrong statement near a claim, which the same experiment should reject.
 
     It is judged as the claim is, and is ruled out if its verdict would be `fails`.
 
@@ -30,7 +30,7 @@ class Rival:
     allowance
         What it would allow, if that differs. Give it the same slack as the claim.
     measured
-        The same trials as it would score them, if that differs.
+        What it would measure in the same experiment, if that differs.
 
     Examples
     --------
