@@ -63,6 +63,13 @@ class TestInAKernel:
         assert asks_for_a_run_from_the_top(shown[-2])
         assert shown[-1] == ["20\n"]
 
+    def test_a_function_that_holds_old_values_goes_too_but_an_import_stays(self):
+        holder = "import functools\nheld = functools.partial(prod, [size])"
+        shown = run(
+            *ONCE, holder, CHANGED, SETUP, "held()", "print(functools.__name__)"
+        )
+        assert asks_for_a_run_from_the_top(shown[-2]) and shown[-1] == ["functools\n"]
+
     def test_a_new_profile_brings_its_own_trials(self):
         shown = run(*ONCE, 'profile = "full"', SETUP, EXPERIMENT, SHOW)
         assert shown[-1] == ["2: 198"]

@@ -224,7 +224,7 @@ ODD_RUNS = [
     ("5", {"s": 10}, "Theorem 1 promises nothing"),
     ("6", {"xi": 1.05}, "The theorem makes no promise here"),
     ("7", {"s": 13, "overlap": 0.7, "trials": 30}, "overlap `alpha` is 0.692"),
-    ("11", {"overlaps": [0, 0.5, 1], "gaps": [0], "s": 6}, "the map are 0, 0.5, 1"),
+    ("11", {"overlaps": [0, 0.5, 1], "gaps": [0], "s": 6}, "are 0, 0.5, 1."),
 ]
 
 

@@ -198,6 +198,9 @@ def test_the_notebook_gets_the_values_and_the_page_records_them(finished):
     assert len(found.select("img")) == 2  # pyplot's figure too, despite MPLBACKEND
 
 
+NO_RIVAL = {"rival": None, "rival_ruled_out": None, "counter_example": False}
+
+
 def test_claims_are_strict_json(finished):
     assert claims(finished / "reports") == [
         {
@@ -213,6 +216,7 @@ def test_claims_are_strict_json(finished):
             "verdict": "holds",
             "reason": None,
         }
+        | NO_RIVAL
     ]
 
 
@@ -343,4 +347,6 @@ def test_a_record_in_format_1_is_read_whole_and_written_back_alike(tmp_path):
     stored = Path(__file__).with_name("format_1_run.json")
     read_run(stored).write(tmp_path)
     written = (tmp_path / "run.json").read_text()
-    assert json.loads(written) == json.loads(stored.read_text())
+    expected = json.loads(stored.read_text())
+    expected["claims"] = [claim | NO_RIVAL for claim in expected["claims"]]
+    assert json.loads(written) == expected

@@ -72,6 +72,14 @@ def test_export_passes_no_other_file_off_as_a_students_copy(content, tmp_path, c
     assert (tmp_path / FIRST).read_bytes() == content
 
 
+def test_export_does_not_write_over_its_own_source(tmp_path):
+    export(tmp_path, "1")
+    edit(tmp_path / FIRST, lambda notebook: notebook.cells[0].update(source="# Mine"))
+    work = (tmp_path / FIRST).read_bytes()
+    assert export(tmp_path, str(tmp_path / FIRST)) == 2
+    assert (tmp_path / FIRST).read_bytes() == work
+
+
 @pytest.mark.parametrize("kind", ["as exported", "renamed", "unmarked"])
 def test_a_students_folder_never_gains_solutions(kind, tmp_path):
     export(tmp_path, "1")

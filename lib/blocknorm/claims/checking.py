@@ -64,9 +64,8 @@ def _is_ruled_out(
         interval = None
     if rival.allowance is not None:
         allowance = rival.allowance
-    return (
-        worst_point(read_points(None, measured, interval, allowance)).verdict == "fails"
-    )
+    worst = worst_point(read_points(None, measured, interval, allowance))
+    return worst.verdict == "fails"
 
 
 def check(

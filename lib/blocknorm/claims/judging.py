@@ -58,13 +58,12 @@ class Point(NamedTuple):
             if math.isfinite(edge) and self.low <= edge <= self.high:
                 end = self.high if edge > self.measured else self.low
                 room = edge - self.measured
-                factors.append(
-                    ((end - self.measured) / room) ** 2 if room else math.inf
-                )
+                reach = end - self.measured
+                factors.append((reach / room) ** 2 if room else math.inf)
         factor = max(factors, default=math.inf)
-        more = (
-            f"about {math.ceil(factor)} times as many" if factor < 1000 else "many more"
-        )
+        more = "many more"
+        if factor < 1000:
+            more = f"about {math.ceil(factor)} times as many"
         return f"The interval is too wide to tell. To settle it, run {more} trials."
 
 

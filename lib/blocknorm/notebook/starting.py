@@ -1,10 +1,9 @@
 """Starting a run, so that no result of an earlier one can pass for its own."""
 
-import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from types import TracebackType
+from types import BuiltinFunctionType, FunctionType, ModuleType, TracebackType
 from typing import Any
 
 from IPython.core.getipython import get_ipython
@@ -86,9 +85,9 @@ def _put_away_results(namespace: dict[str, Any]) -> None:
 
 
 def _is_imported(value: object) -> bool:
-    if inspect.isroutine(value) or inspect.isclass(value):
+    if isinstance(value, FunctionType | BuiltinFunctionType | type):
         return getattr(value, "__module__", None) != "__main__"
-    return inspect.ismodule(value)
+    return isinstance(value, ModuleType)
 
 
 def _watch(shell: InteractiveShell | None) -> None:

@@ -34,6 +34,9 @@ def for_students(path: Path) -> nbformat.NotebookNode:
 
 def export(sources: list[Path], folder: Path) -> list[Path]:
     """Write students' copies. Returns those that hold someone's work, and were kept."""
+    for source in sources:
+        if (folder / source.name).resolve() == source.resolve():
+            raise Refusal(f"{source} would be its own copy: choose another --out")
     fresh = {folder / source.name: for_students(source) for source in sources}
     kept = [path for path, copy in fresh.items() if _holds_work(path, copy)]
     folder.mkdir(parents=True, exist_ok=True)
