@@ -70,7 +70,7 @@ def require_choice[Option](
         raise ValueError(f"{name} must be one of {listed}, got {value!r}")
 
 
-def require_room(what: str, entries: int, *, gib: int, advice: str = "") -> None:
+def require_room(what: str, entries: float, *, gib: float, advice: str = "") -> None:
     """Refuse, before it is made, an array of more than `gib` GiB."""
     if entries > gib * ENTRIES_PER_GIB:
         message = f"{what} would pass the memory limit of {gib} GiB. {advice}"

@@ -1,9 +1,14 @@
 """Equality, hashing and printing for frozen dataclasses that hold arrays and dicts."""
 
-from dataclasses import Field, fields
+from dataclasses import Field, field, fields
 from typing import Any, ClassVar
 
 import numpy as np
+
+
+def quiet(default: Any) -> Any:
+    """A field that is printed only when it is not at its default."""
+    return field(default=default, metadata={"quiet": True})
 
 
 class ByValue:
@@ -17,7 +22,7 @@ class ByValue:
             setattr(cls, name, getattr(cls, name))
 
     def _arguments(self) -> dict[str, Any]:
-        names = [field.name for field in fields(self) if field.compare]
+        names = [one.name for one in fields(self) if one.compare]
         return {name: getattr(self, name) for name in names}
 
     def __eq__(self, other: object) -> bool:
@@ -32,8 +37,13 @@ class ByValue:
         return hash(tuple(value for value in values if isinstance(value, int | float)))
 
     def __repr__(self) -> str:
-        arguments = self._arguments().items()
-        listed = ", ".join(f"{name}={_brief(value)}" for name, value in arguments)
+        arguments = self._arguments()
+        for one in fields(self):
+            if one.metadata.get("quiet") and arguments[one.name] == one.default:
+                del arguments[one.name]
+        listed = ", ".join(
+            f"{name}={_brief(value)}" for name, value in arguments.items()
+        )
         return f"{type(self).__name__}({listed})"
 
 
@@ -42,4 +52,4 @@ def _brief(value: object) -> str:
         return f"<array of shape {value.shape}>"
     if isinstance(value, int) and value > 10**15:
         return f"{value:g}"
-    return repr(value)
+    return getattr(value, "__name__", None) or repr(value)

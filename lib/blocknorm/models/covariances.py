@@ -1,6 +1,7 @@
 """Covariances of the features: two families, and the check of a user's own."""
 
 import numpy as np
+import scipy.linalg
 from numpy.typing import ArrayLike
 
 from blocknorm.core.arguments import (
@@ -41,8 +42,7 @@ def toeplitz(p: int, correlation: float) -> Array:
     """
     positions = np.arange(_read_size(p))
     correlation = number("correlation", correlation, -1, 1)
-    distances = np.abs(positions[:, None] - positions)
-    return np.asarray(correlation**distances)
+    return np.asarray(scipy.linalg.toeplitz(correlation**positions))
 
 
 def equicorrelated(p: int, correlation: float) -> Array:
@@ -67,19 +67,35 @@ def equicorrelated(p: int, correlation: float) -> Array:
     return correlation + (1 - correlation) * np.eye(p)
 
 
-def read_covariance(covariance: ArrayLike, p: int, r: int) -> Array:
-    """A checked, read-only copy of one p×p covariance, or of one for each task."""
+def read_covariance(covariance: ArrayLike, p: int, r: int) -> tuple[Array, Array]:
+    """A checked, read-only copy of one p×p covariance, or of one for each task.
+
+    The check factorises it, so an F with FFᵀ equal to it is returned as well.
+    """
     matrices = real_array("covariance", covariance).copy()
     if matrices.shape not in ((p, p), (r, p, p)):
         raise ValueError(
             f"covariance must be one or {r} matrices of size {p}, got {matrices.shape}"
         )
     require_finite("covariance", matrices)
-    rounding = 1e-7 * np.abs(matrices).max()
-    if not is_symmetric(matrices) or np.linalg.eigvalsh(matrices).min() < -rounding:
+    factor = _factorise(matrices) if is_symmetric(matrices) else None
+    if factor is None:
         raise ValueError("covariance must be symmetric and positive semi-definite")
     matrices.flags.writeable = False
-    return matrices
+    return matrices, factor
+
+
+def _factorise(matrices: Array) -> Array | None:
+    """Cholesky's factor is much the faster, but a singular matrix has none."""
+    try:
+        factor = np.linalg.cholesky(matrices)
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(matrices)
+        if values.min() < -1e-7 * np.abs(matrices).max():
+            return None
+        factor = vectors * np.sqrt(values.clip(0))[..., None, :]
+    factor[np.abs(factor) < 1e-150] = 0  # products of such numbers are very slow
+    return np.asarray(factor, dtype=float)
 
 
 def square_root(covariance: Array) -> Array:

@@ -46,6 +46,11 @@ def as_typed(
     return s, overlap
 
 
+def share_of(rows: int, share: float) -> int:
+    """That share of the rows, rounded half up."""
+    return min(math.floor(share * rows + 0.5 + 1e-9), rows)
+
+
 def read_sharing(s: int, overlap: float | Pattern, r: int) -> Sharing:
     """Check `s` and `overlap`, and work out the rows that they stand for."""
     if isinstance(overlap, Mapping):
@@ -54,8 +59,7 @@ def read_sharing(s: int, overlap: float | Pattern, r: int) -> Sharing:
         raise ValueError("s must be given, and at least 1, unless overlap is a pattern")
     s = whole("s", s)
     overlap = number("overlap", overlap, high=1, closed=True)
-    half_up = math.floor(overlap * s + 0.5 + 1e-9)
-    shared = min(half_up, s) if r > 1 else s
+    shared = share_of(s, overlap) if r > 1 else s
     pattern = _tidy({1: r * (s - shared), r: shared})
     return Sharing(s, shared / s, pattern)
 

@@ -18,7 +18,6 @@ __all__ = [
     "PenaltyName",
     "SignRule",
     "is_built_in",
-    "read_built_in",
     "read_penalty",
 ]
 
@@ -58,14 +57,3 @@ def read_penalty(penalty: PenaltyLike, r: int) -> Penalty:
     if not is_built_in(penalty):
         require_agreement(penalty, r)
     return penalty
-
-
-def read_built_in(penalty: PenaltyLike, r: int, needed_by: str) -> BuiltIn:
-    """The same, for a formula that covers only the penalties that have names."""
-    norm = read_penalty(penalty, r)
-    if not is_built_in(norm):
-        raise ValueError(
-            f"{needed_by} covers only {PENALTIES} and Dirty(ratio), not {norm}: "
-            "simulate it with engine='auto'"
-        )
-    return norm

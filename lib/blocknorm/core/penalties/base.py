@@ -100,6 +100,22 @@ class Penalty(ABC):
         return f"{type(self).__name__}({', '.join(settings)})"
 
 
+def prox_each(penalty: Penalty, rows: Array, steps: Array | float) -> Array:
+    """The prox of a stack of rows, each with its own step.
+
+    A norm's prox scales with its step, so one call serves them all.
+    """
+    scaled = rows / steps
+    shrunk = penalty.prox(scaled.reshape(-1, scaled.shape[-1]), 1.0)
+    return np.asarray(np.reshape(shrunk, scaled.shape) * steps)
+
+
+def dual_norms(penalty: Penalty, rows: Array) -> Array:
+    """The dual norms of a stack of rows. A user's method takes only a 2-D array."""
+    flat = penalty.dual_norm(rows.reshape(-1, rows.shape[-1]))
+    return np.reshape(flat, rows.shape[:-1])
+
+
 def signed_support(
     penalty: Penalty, coef: Array, rule: SignRule | None = None
 ) -> Signs:
