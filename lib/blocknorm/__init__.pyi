@@ -52,7 +52,10 @@ from .theory.guarantees import Guarantee as Guarantee
 from .theory.guarantees import theorem1 as theorem1
 from .theory.guarantees import theorem2 as theorem2
 from .theory.ours.mended_bound import b2_guaranteed as b2_guaranteed
+from .theory.ours.noiseless import noiseless_threshold as noiseless_threshold
 from .theory.ours.prediction import success_probability as success_probability
+from .theory.ours.state_evolution import PredictedError as PredictedError
+from .theory.ours.state_evolution import predict_error as predict_error
 from .theory.ours.thresholds import noise_share as noise_share
 from .theory.ours.thresholds import threshold as threshold
 from .theory.paper.appendix_a_signs import lasso_signs as lasso_signs

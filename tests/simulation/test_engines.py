@@ -73,14 +73,14 @@ def test_any_size_and_any_n():
     assert bn.simulate(bn.Model(p=100, s=5), 1, 0.1, trials=20).probability < 1e-6
 
 
-def test_a_covariance_is_drawn_compactly_with_the_same_law():
+def test_a_covariance_has_its_duals_drawn_with_the_same_law():
     model = bn.Model(p=12, s=3, covariance=bn.toeplitz(12, 0.5))
     auto, full = (
         bn.simulate(model, 20, 0.2, trials=2000, engine=engine)
         for engine in ("auto", "full")
     )
     assert (
-        auto.engine == "compact"
+        auto.engine == "duals"
         and abs(auto.probability - full.probability) < 4.5 * 2**0.5 * full.stderr
     )
 

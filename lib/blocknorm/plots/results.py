@@ -16,8 +16,8 @@ from blocknorm.simulation.success import MODEL_COLUMNS
 from blocknorm.solver.results import Path
 from blocknorm.theory.paper.witness import Witness
 
-# What may tell one curve of a sweep from another. u and m follow from the rest.
-SETTINGS = ["penalty", "event", *MODEL_COLUMNS[:-2], "n", "lam"]
+# What may tell one curve of a sweep from another.
+SETTINGS = ["method", "penalty", "event", *MODEL_COLUMNS, "n", "lam"]
 MOST_TASKS_NAMED = 5
 MOST_LINES = 500  # more would only make a slow, solid patch
 MOST_BARS = 100

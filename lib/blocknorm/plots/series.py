@@ -14,7 +14,6 @@ SYMBOLS = {
     "lam": "λ",
     "sigma": "σ",
     "eta": "η",
-    "gamma": "γ",
     "magnitude_gap": "gap",
 }
 AXIS_LABELS = {
@@ -35,11 +34,16 @@ def series_names(values: "pd.Series[Any]") -> "pd.Series[str]":
     if not pd.api.types.is_numeric_dtype(values):
         return values.astype(str)
     symbol = SYMBOLS.get(column, column)
+    if pd.api.types.is_bool_dtype(values):
+        return f"{symbol} = " + values.astype(str)
     for digits in range(2, 18):  # the fewest that tell the values apart
-        names = {value: f"{symbol} = {_number(value, digits)}" for value in set(values)}
+        names = {
+            value: f"{symbol} = {_number(value, digits)}"
+            for value in set(values.dropna())
+        }
         if len(set(names.values())) == len(names):
             break
-    return values.map(names)
+    return values.map(names).fillna(f"{symbol} = None").astype(str)
 
 
 def _number(value: float, digits: int) -> str:

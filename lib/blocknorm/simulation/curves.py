@@ -2,17 +2,24 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from blocknorm.core.arguments import Array
 from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.progress import Progress
-from blocknorm.models.model import Model, most_rows
-from blocknorm.simulation.setting import Engine, Setting, read_setting
+from blocknorm.models.model import Model, has_own_draw, most_rows
+from blocknorm.simulation.setting import (
+    Engine,
+    OwnSetting,
+    Setting,
+    Trial,
+    read_setting,
+)
 from blocknorm.simulation.trials import Effort, run_trials
 
 MAX_N = 10**12
+OWN_MAX_N = 10_000  # a user's trial may draw whatever n it is given
 # The curve counts as straight over a rise of this share of the way to 0 or 1.
 STRAIGHT_RISE = 0.24
 
@@ -21,17 +28,18 @@ STRAIGHT_RISE = 0.24
 class Curve:
     """`simulate` as a function of n. No trial is run twice."""
 
-    model: Model
-    lam: float
+    model: Model | Trial
+    lam: float | None
     penalty: PenaltyLike
     event: Event
     engine: Engine
     effort: Effort
     progress: Progress
+    max_n: int | None = None
     # Copies from dataclasses.replace share this, so its keys hold all that they vary.
     _known: dict[tuple[object, ...], Array] = field(default_factory=dict)
 
-    def setting(self, n: int) -> Setting:
+    def setting(self, n: int) -> Setting | OwnSetting:
         return read_setting(
             self.model, n, self.lam, self.penalty, self.event, self.engine
         )
@@ -39,14 +47,32 @@ class Curve:
     @property
     def largest_n(self) -> int:
         """The most samples that a search tries."""
-        return most_rows(self.model) if self.setting(1).engine == "full" else MAX_N
+        setting = self.setting(1)
+        if isinstance(setting, OwnSetting):
+            return self.max_n or OWN_MAX_N
+        room = most_rows(setting.model) if setting.engine == "full" else MAX_N
+        return min(room, self.max_n or MAX_N)
+
+    def gaussian(self) -> "Curve":
+        """The curve with Gaussian entries: far cheaper, and the same as n grows."""
+        model = self.model
+        if (
+            not isinstance(model, Model)
+            or model.entries == "gaussian"
+            or has_own_draw(model)
+        ):
+            return self
+        return replace(
+            self, model=replace(model, entries="gaussian"), engine="auto", _known={}
+        )
 
     def chances(self, n: int) -> Array:
         """Each trial's chance of success."""
         setting = self.setting(n)
         key = (n, self.lam, repr(self.penalty), setting.engine, self.effort)
         if key not in self._known:
-            self.progress.note = f"{self.penalty} at n = {n}"
+            who = "" if self.lam is None else f"{self.penalty} "
+            self.progress.note = f"{who}at n = {n}"
             (self._known[key],) = run_trials([setting], self.effort, lambda _: None)
         return self._known[key]
 

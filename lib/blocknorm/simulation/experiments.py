@@ -15,6 +15,7 @@ from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
 from blocknorm.simulation.sample_sizes import Unreachable, sample_size
+from blocknorm.simulation.setting import Trial, read_setting
 from blocknorm.simulation.success import OneOrMore, choices, describe
 from blocknorm.simulation.trials import repeat
 
@@ -83,14 +84,15 @@ def _boxed_trial(
 
 
 def crossings(
-    model: OneOrMore[Model],
-    lam: float,
+    model: OneOrMore[Model] | OneOrMore[Trial],
+    lam: float | None = None,
     probability: float = 0.5,
     penalty: OneOrMore[PenaltyLike] = "linf",
     event: OneOrMore[Event] = "signed",
     trials: Whole = 1000,
     seed: Integer = 0,
     *,
+    max_n: Whole | None = None,
     error: float = 0.05,
     progress: bool = True,
 ) -> pd.DataFrame:
@@ -103,7 +105,7 @@ def crossings(
     ----------
     model, penalty, event
         As in `sample_size`, but each may be a list.
-    lam, probability, trials, seed, progress
+    lam, probability, trials, seed, max_n, progress
         As in `sample_size`.
     error
         The chance that any of the table's intervals misses. The rows share it.
@@ -127,15 +129,23 @@ def crossings(
         for one, norm, goal in points:
             try:
                 found = sample_size(
-                    one, lam, probability, norm, goal, trials, seed, error=share
+                    one,
+                    lam,
+                    probability,
+                    norm,
+                    goal,
+                    trials,
+                    seed,
+                    max_n=max_n,
+                    error=share,
                 )
                 n = found.crossing
                 low, high = found.crossing_interval
             except Unreachable:
                 n = low = high = math.inf
-            name = norm if isinstance(norm, str) else repr(norm)
-            asked = {"lam": lam, "penalty": name, "event": goal, "trials": trials}
-            rows.append(describe(one) | asked | {"n": n, "low": low, "high": high})
+            point = describe(read_setting(one, 1, lam, norm, goal, "auto"))
+            del point["n"]
+            rows.append(point | {"trials": trials, "n": n, "low": low, "high": high})
             bar.advance()
     return pd.DataFrame(rows)
 

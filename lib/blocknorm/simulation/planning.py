@@ -16,11 +16,13 @@ from blocknorm.core.penalties import (
     read_penalty,
 )
 from blocknorm.core.progress import track
-from blocknorm.models.model import Model, require_standard_draw
+from blocknorm.models.model import Model, require_covered
 from blocknorm.simulation.curves import MAX_N, Curve
+from blocknorm.simulation.error_plans import plan_for_error
 from blocknorm.simulation.sample_sizes import PILOT, Search, Unreachable, round_up
 from blocknorm.simulation.trials import read_effort
 from blocknorm.simulation.usable_lams import usable_range
+from blocknorm.theory.ours.state_evolution import NOT_COVERED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +44,7 @@ def plan(
     trials: Whole = 1000,
     seed: Integer = 0,
     *,
+    squared_error: float | None = None,
     error: float = 0.05,
     progress: bool = True,
 ) -> "pd.DataFrame":
@@ -57,6 +60,9 @@ def plan(
         The chance of success to reach.
     penalties
         Those to compare. "dirty" has its ratio tuned, and `Dirty(ratio)` keeps it.
+    squared_error
+        Aim at this ‖B̂ − B̄‖²/r, in place of a probability and an event. Then `n` and
+        `lam` come from `predict_error`, so they have no interval.
     model, event, trials, seed, error, progress
         As in `sample_size`.
 
@@ -69,7 +75,7 @@ def plan(
     """
     import pandas as pd
 
-    require_standard_draw(model, "plan")
+    require_covered(model, "plan")
     target = number("probability", probability, high=1)
     require_choice("event", event, EVENTS)
     effort = read_effort(trials, seed, n_jobs=-1)
@@ -77,11 +83,22 @@ def plan(
     wanted = [penalties] if isinstance(penalties, str | Penalty) else list(penalties)
     norms = [read_penalty(penalty, model.r) for penalty in wanted]
 
+    if squared_error is not None:
+        squared_error = number("squared_error", squared_error)
+        require_covered(model, "a plan for a squared_error", NOT_COVERED)
+        if (probability, event) != (0.9, "signed"):
+            raise ValueError("aim at a squared_error, or at a probability and an event")
+
     rows = []
     with track("plan", len(wanted), progress) as bar:
         for norm, penalty in zip(norms, wanted, strict=True):
-            untuned = Curve(model, 1.0, penalty, event, "auto", effort, bar)
-            result = _plan_one(untuned, norm, target, error)
+            if squared_error is None:
+                untuned = Curve(model, 1.0, penalty, event, "auto", effort, bar)
+                result = _plan_one(untuned, norm, target, error)
+            else:
+                result = plan_for_error(
+                    model, _variants(penalty, model.r), squared_error
+                )
             name = "dirty" if isinstance(norm, Dirty) else str(norm)
             rows.append({"penalty": name, "event": event, "note": ""} | result)
             bar.advance()
@@ -94,10 +111,13 @@ def _plan_one(
     if norm.sign_rule is None and untuned.event == "signed":
         return {"note": f"signed recovery is not defined for {norm}: use event='union'"}
 
+    untuned.setting(n=1)  # refuses a model that is too large, before any work
+
     # The race ran on few trials, so its winner may yet level off below the target.
-    for leader in reversed(_race(_candidates(untuned, target), target)):
+    for leader in reversed(_race(_candidates(untuned.gaussian(), target), target)):
         try:
-            search = Search(replace(leader, effort=untuned.effort), target)
+            tuned = replace(untuned, lam=leader.lam, penalty=leader.penalty)
+            search = Search(tuned, target)
         except Unreachable:
             continue
         low, high = search.interval(error)
@@ -117,22 +137,27 @@ def _plan_one(
     return {"n": math.inf, "low": math.inf, "high": math.inf, "note": note}
 
 
+def _variants(penalty: PenaltyLike, r: int) -> list[PenaltyLike]:
+    """The penalty, or for "dirty" each ratio to try."""
+    if penalty != "dirty":
+        return [penalty]
+    ratios = dict.fromkeys(1 / r + share * (1 - 1 / r) for share in RATIOS)
+    return [Dirty(ratio) for ratio in ratios]
+
+
 def _candidates(untuned: Curve, target: float) -> list[Curve]:
     """A curve, on few trials and a seed of its own, for each λ and ratio to try."""
-    untuned.setting(n=1)  # refuses a model that is too large, before any work
     model = untuned.model
-    penalties = [untuned.penalty]
-    if untuned.penalty == "dirty":
-        least = 1 / model.r
-        ratios = dict.fromkeys(least + share * (1 - least) for share in RATIOS)
-        penalties = [Dirty(ratio) for ratio in ratios]
+    assert isinstance(model, Model)
     effort = untuned.effort._replace(
         trials=max(untuned.effort.trials // 8, PILOT), seed=untuned.effort.seed + 1
     )
 
     candidates = []
-    for penalty in penalties:
-        usable = usable_range(model, penalty, untuned.event, target, effort.seed)
+    for penalty in _variants(untuned.penalty, model.r):
+        usable = usable_range(
+            model, read_penalty(penalty, model.r), untuned.event, target, effort.seed
+        )
         if usable is None:
             continue
         for place in PLACES:

@@ -7,19 +7,20 @@ from functools import cache
 
 from scipy.special import expit, logit
 
-from blocknorm.core.arguments import Integer, Whole, number
+from blocknorm.core.arguments import Integer, Whole, number, whole
 from blocknorm.core.estimate import Estimate
-from blocknorm.core.penalties import Event, PenaltyLike, is_built_in, read_penalty
+from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.printing import summary
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
-from blocknorm.simulation.curves import Crossing, Curve, find_crossing
+from blocknorm.simulation.curves import MAX_N, Crossing, Curve, find_crossing
 from blocknorm.simulation.intervals import mean_interval
-from blocknorm.simulation.setting import Engine
+from blocknorm.simulation.setting import Engine, OwnSetting, Trial
 from blocknorm.simulation.trials import read_effort
 from blocknorm.theory.ours.thresholds import threshold
 
 PILOT = 48  # trials at each step of the first, rough search
+OWN_FIRST_GUESS = 100  # of n, for a user's trial
 FIRST_STEP = 0.15  # of that search, as a share of n
 FIRST_RISE = 0.15  # of the second search, as a share of the way to 0 or 1
 SLOPE_SPAN = 1.0  # the slope is measured this far to each side, in log odds
@@ -71,8 +72,8 @@ class SampleSize(Estimate[float]):
 
 
 def sample_size(
-    model: Model,
-    lam: float,
+    model: Model | Trial,
+    lam: float | None = None,
     probability: float = 0.5,
     penalty: PenaltyLike = "linf",
     event: Event = "signed",
@@ -80,6 +81,7 @@ def sample_size(
     seed: Integer = 0,
     engine: Engine = "auto",
     *,
+    max_n: Whole | None = None,
     error: float = 0.05,
     n_jobs: int = -1,
     progress: bool = True,
@@ -87,7 +89,7 @@ def sample_size(
     """Find the n at which `simulate` reaches a probability.
 
     The interval spans the n at which `simulate`'s own interval holds the target.
-    If no n up to 10¹² reaches it, the search raises `Unreachable`.
+    If no n up to `max_n` reaches it, the search raises `Unreachable`.
 
     Parameters
     ----------
@@ -97,6 +99,9 @@ def sample_size(
         As in `simulate`.
     trials
         The number of draws at each n that is tried.
+    max_n
+        The largest n to try. By default it is 10¹², or as many as the full engine has
+        room for, or 10,000 for a trial of your own.
 
     Examples
     --------
@@ -108,8 +113,10 @@ def sample_size(
     target = number("probability", probability, high=1)
     effort = read_effort(trials, seed, n_jobs)
     error = number("error", error, high=1)
+    max_n = None if max_n is None else whole("max_n", max_n, high=MAX_N)
     with track("sample_size", None, progress) as bar:
-        search = Search(Curve(model, lam, penalty, event, engine, effort, bar), target)
+        curve = Curve(model, lam, penalty, event, engine, effort, bar, max_n)
+        search = Search(curve, target)
         low, high = search.interval(error)
         stderr = search.stderr()
     return SampleSize(
@@ -138,7 +145,7 @@ class Search:
         self.largest = curve.largest_n
 
         rough = self._rough_crossing()
-        self.tried = {max(1, round(rough.n))}
+        self.tried = {min(max(1, round(rough.n)), self.largest)}
         # A first step that should bracket the target, yet keep the curve straight.
         first_rise = FIRST_RISE * self.rarer
         self.step = min(first_rise / (rough.slope * rough.n), 0.2)
@@ -164,7 +171,8 @@ class Search:
         """A pilot's answer. If it may have missed by chance, ask with all trials."""
         trials = self.curve.effort.trials
         start = _first_guess(self.curve)
-        for curve in (self._cheap_curve(min(PILOT, trials)), self._cheap_curve(trials)):
+        for count in (min(PILOT, trials), trials):
+            curve = self._cheap_curve(count).gaussian()
             rough = self._walk(curve, self.target, start)
             if rough.n < math.inf:
                 return rough
@@ -174,6 +182,11 @@ class Search:
         raise self._unreachable(curve)
 
     def _unreachable(self, curve: Curve) -> Unreachable:
+        if curve.lam is None:
+            return Unreachable(
+                f"no n up to {curve.largest_n:,} reaches probability {self.target:g}: "
+                f"there it is {curve.probability(curve.largest_n):.2g}. Raise max_n."
+            )
         return Unreachable(
             f"no n reaches probability {self.target:g} for {curve.event!r} recovery "
             f"by {curve.penalty!r} at lam={curve.lam:g}: "
@@ -229,15 +242,24 @@ class Search:
 
 def _first_guess(curve: Curve) -> float:
     """The limit law of the nearest model that has one."""
-    model = curve.model
+    setting = curve.setting(1)
+    if isinstance(setting, OwnSetting):
+        return OWN_FIRST_GUESS
+    model = setting.model
+    kept = [
+        "r",
+        "sigma",
+        "b_min",
+        "magnitude_gap",
+        "shared",
+        "agreement",
+        "spread",
+        "sizes",
+    ]
     plain = Model(
         p=max(model.p, model.u + 2),
         overlap=model.pattern,
-        r=model.r,
-        sigma=model.sigma,
-        b_min=model.b_min,
-        magnitude_gap=model.magnitude_gap,
+        **{name: getattr(model, name) for name in kept},
     )
-    has_law = is_built_in(read_penalty(curve.penalty, model.r))
-    law = threshold(plain, curve.penalty if has_law else "l2", "union", lam=curve.lam)
+    law = threshold(plain, curve.penalty, "union", lam=setting.lam)
     return law if law < math.inf else model.u

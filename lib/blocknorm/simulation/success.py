@@ -15,7 +15,14 @@ from blocknorm.core.printing import summary
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
 from blocknorm.simulation.intervals import mean_interval
-from blocknorm.simulation.setting import ChosenEngine, Engine, Setting, read_setting
+from blocknorm.simulation.setting import (
+    ChosenEngine,
+    Engine,
+    OwnSetting,
+    Setting,
+    Trial,
+    read_setting,
+)
 from blocknorm.simulation.trials import read_effort, run_trials
 
 if TYPE_CHECKING:
@@ -23,7 +30,10 @@ if TYPE_CHECKING:
 
 type OneOrMore[Item] = Item | Iterable[Item]
 
-MODEL_COLUMNS = ("p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap", "u", "m")
+MODEL_COLUMNS = (
+    *("p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap"),
+    *("shared", "agreement", "spread", "sizes", "rows", "entries"),
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -35,10 +45,9 @@ class Probability(Estimate[float]):
     stderr
         Its standard error.
     engine
-        The engine that ran: "exact", "full", or "compact", which is the full engine
-        on designs rotated down to at most p + 1 rows.
+        The engine that ran: "exact", "duals", "full", or "own" for your own trial.
     values
-        Each trial's chance of success. Only the exact engine gives more than 0 or 1.
+        Each trial's chance of success. The duals and full engines give 0 or 1.
 
     Examples
     --------
@@ -64,7 +73,9 @@ class Probability(Estimate[float]):
         )
 
 
-def _summarise(chances: Array, setting: Setting, error: float) -> Probability:
+def _summarise(
+    chances: Array, setting: Setting | OwnSetting, error: float
+) -> Probability:
     low, high = mean_interval(chances, error)
     return Probability(
         value=float(chances.mean()),
@@ -78,9 +89,9 @@ def _summarise(chances: Array, setting: Setting, error: float) -> Probability:
 
 
 def simulate(
-    model: Model,
+    model: Model | Trial,
     n: Whole,
-    lam: float,
+    lam: float | None = None,
     penalty: PenaltyLike = "linf",
     event: Event = "signed",
     trials: Whole = 1000,
@@ -95,8 +106,11 @@ def simulate(
 
     Parameters
     ----------
-    model, n
-        The random problem, and the samples of each task.
+    model
+        The random problem. Or a function `trial(n, rng)` of your own, which returns
+        whether it succeeded, or its chance. It takes no lam, penalty, event or engine.
+    n
+        The samples of each task.
     lam, penalty
         As in `solve`.
     event
@@ -105,9 +119,9 @@ def simulate(
     trials, seed
         The number of draws, and their seed.
     engine
-        "full" draws all of X and solves. "exact" has the same mean, less variance,
-        and a cost that is free of n and p, but needs standard Gaussian designs.
-        "auto" takes the fastest that is valid.
+        "full" draws all of X and solves. For Gaussian designs, two others have the same
+        mean: "duals" costs nothing in n, and "exact" nothing in n or p. "auto" takes
+        the fastest that covers the model.
     error
         The interval misses the true probability with at most this chance.
     n_jobs
@@ -131,9 +145,9 @@ def simulate(
 
 
 def sweep(
-    model: OneOrMore[Model],
+    model: OneOrMore[Model] | OneOrMore[Trial],
     n: OneOrMore[Whole] | Callable[[Model], OneOrMore[Whole]],
-    lam: OneOrMore[float] | Callable[[Model, int], OneOrMore[float]],
+    lam: OneOrMore[float] | Callable[[Model, int], OneOrMore[float]] | None = None,
     penalty: OneOrMore[PenaltyLike] = "linf",
     event: OneOrMore[Event] = "signed",
     trials: Whole = 1000,
@@ -147,6 +161,7 @@ def sweep(
     """`simulate` at every point of a grid, as a table with a row for each.
 
     A row has the point's parameters, then `probability`, `stderr`, `low` and `high`.
+    A trial of your own is named in the column `method`.
     Every point uses the same seed, so a row is just what `simulate` returns, and
     neighbouring rows are not independent.
 
@@ -187,35 +202,50 @@ def sweep(
     with track("sweep", len(settings) * effort.trials, progress) as bar:
         results = run_trials(settings, effort, bar.advance)
         for setting, chances in zip(settings, results, strict=True):
-            rows.append(_row(setting, _summarise(chances, setting, error)))
+            found = _summarise(chances, setting, error)
+            rows.append(describe(setting) | _findings(found))
     return pd.DataFrame(rows)
 
 
 def choices(value: object, *arguments: object) -> list[Any]:
     """The values that one argument of `sweep` stands for."""
-    if callable(value):
+    if callable(value) and arguments:
         value = value(*arguments)
     if np.iterable(value) and not isinstance(value, str):
         return list(value)
     return [value]
 
 
-def describe(model: Model) -> dict[str, object]:
-    """A model as the first columns of a row."""
-    row = {name: getattr(model, name) for name in MODEL_COLUMNS}
+def describe(setting: Setting | OwnSetting) -> dict[str, object]:
+    """A point as the first columns of a row."""
+    if isinstance(setting, OwnSetting):
+        return {"method": name_of(setting.trial), "n": setting.n}
+    model = setting.model
+    row = {name: getattr(model, name) for name in (*MODEL_COLUMNS, "u", "m")}
     if model.p >= 2**63:  # too large for a column of integers
         row["p"] = float(model.p)
-    return row
-
-
-def _row(setting: Setting, found: Probability) -> dict[str, object]:
-    penalty = setting.penalty
-    return describe(setting.model) | {
+    return row | {
+        "agreement": math.nan if model.agreement is None else model.agreement,
+        "sizes": name_of(model.sizes or "equal"),
+        "rows": name_of(model.rows),
+        "entries": name_of(model.entries),
         "n": setting.n,
         "lam": setting.lam,
-        "penalty": penalty if isinstance(penalty, str) else repr(penalty),
+        "penalty": name_of(setting.penalty),
         "event": setting.event,
-        "engine": setting.engine,
+    }
+
+
+def name_of(value: object) -> str:
+    """Text as it is, a function's name, or else the repr."""
+    if isinstance(value, str):
+        return value
+    return getattr(value, "__name__", None) or repr(value)
+
+
+def _findings(found: Probability) -> dict[str, object]:
+    return {
+        "engine": found.engine,
         "trials": len(found.values),
         "probability": found.probability,
         "stderr": found.stderr,

@@ -13,13 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 from blocknorm.core.arguments import Array, Integer, Whole, whole
 from blocknorm.core.progress import track
 from blocknorm.core.threads import limit_blas_threads
+from blocknorm.simulation.duals_engine import duals_trials
 from blocknorm.simulation.exact_engine import exact_trials
-from blocknorm.simulation.full_engine import full_trials
-from blocknorm.simulation.setting import Setting
+from blocknorm.simulation.full_engine import full_trials, own_trials
+from blocknorm.simulation.setting import OwnSetting, Setting
+from blocknorm.simulation.true_rows import batches
 
 MAX_TRIALS = 1e8
 BLOCK = 250  # trials that share a random stream
 REPEAT_BLOCK = 25  # trials of a user's experiment that make one job
+ENGINES = {"exact": exact_trials, "duals": duals_trials, "full": full_trials}
 
 
 class Effort(NamedTuple):
@@ -36,11 +39,12 @@ def read_effort(trials: Whole, seed: Integer, n_jobs: int) -> Effort:
 
 
 def run_trials(
-    settings: Sequence[Setting], effort: Effort, advance: Callable[[int], None]
+    settings: Sequence[Setting | OwnSetting],
+    effort: Effort,
+    advance: Callable[[int], None],
 ) -> Iterator[Array]:
     """For each setting, its trials' chances of success. `advance` counts the trials."""
-    starts = range(0, effort.trials, BLOCK)
-    sizes = [min(BLOCK, effort.trials - start) for start in starts]
+    sizes = list(batches(effort.trials, BLOCK))
     jobs = [
         delayed(_run_block)(setting, size, effort.seed, index)
         for setting in settings
@@ -57,10 +61,14 @@ def run_trials(
                 blocks = []
 
 
-def _run_block(setting: Setting, trials: int, seed: int, index: int) -> Array:
-    engine = exact_trials if setting.engine == "exact" else full_trials
+def _run_block(
+    setting: Setting | OwnSetting, trials: int, seed: int, index: int
+) -> Array:
+    rng = np.random.default_rng([seed, index])
     with limit_blas_threads():  # again, in case the worker is another process
-        return engine(setting, trials, np.random.default_rng([seed, index]))
+        if isinstance(setting, OwnSetting):
+            return own_trials(setting, trials, rng)
+        return ENGINES[setting.engine](setting, trials, rng)
 
 
 def repeat(

@@ -2,22 +2,22 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.arguments import Array
-from blocknorm.core.penalties import Event, PenaltyLike
-from blocknorm.core.penalties.base import support
-from blocknorm.core.problem import Data
+from blocknorm.core.arguments import Array, Indices, Mask
+from blocknorm.core.penalties import Event, Penalty
+from blocknorm.core.penalties.base import dual_norms, prox_each, recovers, support
+from blocknorm.models.covariances import square_root
 from blocknorm.models.model import Model
-from blocknorm.simulation.curves import MAX_N
-from blocknorm.solver.program import lambda_max, path
-from blocknorm.theory.ours.thresholds import limit_problem
+from blocknorm.models.truths import draw_places, draw_true_rows, typical_rows
+from blocknorm.simulation.duals_engine import INSIDE
+from blocknorm.simulation.true_rows import true_covariance
+from blocknorm.solver.program import path
 from blocknorm.theory.paper.constants import covariance_constants
 
-SIGN_DRAWS = 32  # with a covariance, the range depends on the truth's random signs
+DRAWS = 32  # of the truth, when the range depends on what is random in it
 PER_DECADE = 50  # values of λ on the first grid
 ENOUGH = 12  # values of λ that must work before their range counts as found
 REFINEMENTS = 4  # of the grid, each of which splits some of its steps eightfold
@@ -29,16 +29,15 @@ class Range(NamedTuple):
 
 
 def usable_range(
-    model: Model, penalty: PenaltyLike, event: Event, probability: float, seed: int
+    model: Model, penalty: Penalty, event: Event, probability: float, seed: int
 ) -> Range | None:
-    """The λ that work for this share of the truth's signs, or else for the most.
+    """The λ that work for this share of the draws of the truth, or else for the most.
 
     It is None if no λ works for any.
     """
-    smallest = _negligible_lam(model)
     each = [
-        _working_range(X, y, truth, penalty, event, smallest)
-        for X, y, truth in _endless_problems(model, seed)
+        _working_range(problem, penalty, event)
+        for problem in _endless_problems(model, seed)
     ]
     ranges = [found for found in each if found is not None]
     if not ranges:
@@ -53,44 +52,85 @@ def usable_range(
     return Range(min(good), max(good))
 
 
-def _endless_problems(model: Model, seed: int) -> Iterator[tuple[Data, Data, Array]]:
-    if model.covariance is None:
-        yield limit_problem(model)
+class _Uncorrelated(NamedTuple):
+    """With endless samples of uncorrelated features, each row is solved by its prox."""
+
+    truth: Array
+
+    def span(self, penalty: Penalty) -> Range:
+        """From a λ that hardly moves any coefficient, to λ_max."""
+        least = np.abs(self.truth[self.truth != 0]).min()
+        return Range(1e-3 * least, penalty.dual_norm(self.truth).max())
+
+    def solve(self, lams: Array, penalty: Penalty) -> tuple[Array, Mask]:
+        """At each λ: the solution on U, and whether every unused row stays out."""
+        coefs = prox_each(penalty, self.truth, lams[:, None, None])
+        return coefs, np.ones(len(lams), dtype=bool)
+
+
+class _Correlated(NamedTuple):
+    """With endless samples, the Gram matrix is the covariance."""
+
+    truth: Array
+    covariance: Array
+    places: Indices
+
+    def _correlations(self, errors: Array) -> Array:
+        """Σ times errors on U, from (..., u, r) to (..., p, r)."""
+        columns = self.covariance[..., self.places]
+        return np.asarray((columns @ errors.mT[..., None])[..., 0].mT)
+
+    def span(self, penalty: Penalty) -> Range:
+        c_min = covariance_constants(self.covariance, self.places).c_min
+        least = np.abs(self.truth[self.truth != 0]).min()
+        smallest = 1e-3 * least * (c_min or float(self.covariance.max()))
+        return Range(smallest, penalty.dual_norm(self._correlations(self.truth)).max())
+
+    def solve(self, lams: Array, penalty: Penalty) -> tuple[Array, Mask]:
+        u, r = self.truth.shape
+        (roots,) = square_root(true_covariance(self.covariance, self.places[None]))
+        X = list(np.broadcast_to(math.sqrt(u) * roots, (r, u, u)))
+        y = [design @ beta for design, beta in zip(X, self.truth.T, strict=True)]
+        coefs = path(X, y, lams, penalty).coefs
+        pulls = dual_norms(penalty, self._correlations(self.truth - coefs))
+        pulls[:, self.places] = 0
+        return coefs, pulls.max(axis=1) < INSIDE * lams
+
+
+type _Endless = _Uncorrelated | _Correlated
+
+
+def _endless_problems(model: Model, seed: int) -> Iterator[_Endless]:
+    if model.covariance is None and not model.spread:
+        yield _Uncorrelated(typical_rows(model).rows)
         return
-    noiseless = replace(model, sigma=0)
     rng = np.random.default_rng(seed)
-    for _ in range(SIGN_DRAWS):
-        yield noiseless.draw(MAX_N, rng, compact=True)
+    for truth in draw_true_rows(model, rng, DRAWS):
+        if model.covariance is None:
+            yield _Uncorrelated(truth)
+        else:
+            yield _Correlated(truth, model.covariance, draw_places(model, rng, 1)[0])
 
 
-def _negligible_lam(model: Model) -> float:
-    """A λ that moves each coefficient by a negligible share, as do all below it."""
-    if model.covariance is None:
-        return 1e-3 * model.b_min
-    c_min = covariance_constants(model.covariance, range(model.u)).c_min
-    return 1e-3 * model.b_min * (c_min or float(model.covariance.max()))
-
-
-def _working_range(
-    X: Data, y: Data, truth: Array, penalty: PenaltyLike, event: Event, smallest: float
-) -> Range | None:
+def _working_range(problem: _Endless, penalty: Penalty, event: Event) -> Range | None:
     """The least and the largest λ on a path that recover the truth.
 
-    A narrow range can hide only between two neighbours whose supports differ. So
+    A narrow range can hide only between two neighbours whose outcomes differ. So
     while few values work, the grid is refined there.
     """
-    largest = lambda_max(X, y, penalty)
+    smallest, largest = problem.span(penalty)
     if largest <= smallest:
         return None
     steps = math.ceil(PER_DECADE * math.log10(largest / smallest))
     lams = np.geomspace(largest, smallest, steps + 1)
     for _ in range(REFINEMENTS + 1):
-        fits = path(X, y, lams, penalty, tol=1e-6)
-        working = lams[fits.recovers(truth, event)]
+        coefs, stay_out = problem.solve(lams, penalty)
+        working = lams[stay_out & recovers(penalty, coefs, problem.truth, event)]
         if len(working) >= ENOUGH:
             break
-        supports = support(fits.penalty, fits.coefs, event).reshape(len(lams), -1)
-        changes = np.flatnonzero((supports[1:] != supports[:-1]).any(axis=1))
+        supports = support(penalty, coefs, event).reshape(len(lams), -1)
+        outcomes = np.column_stack([supports, stay_out])
+        changes = np.flatnonzero((outcomes[1:] != outcomes[:-1]).any(axis=1))
         between = np.linspace(lams[changes], lams[changes + 1], 9)[1:-1]
         lams = np.unique(np.append(lams, between))[::-1]
     return Range(working.min(), working.max()) if len(working) else None

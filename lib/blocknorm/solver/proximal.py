@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from blocknorm.core.arguments import Array
-from blocknorm.core.penalties.base import Penalty
+from blocknorm.core.penalties.base import Penalty, prox_each
 from blocknorm.solver.kernels.margins import CORRELATION_ERROR
 from blocknorm.solver.kernels.subproblem import Subproblem
 from blocknorm.solver.products import times
@@ -33,12 +33,8 @@ class ProximalProblem:
         return np.asarray(step * self.lam * self.units)
 
     def prox(self, points: Array, step: float) -> Array:
-        """The prox of an (r, rows) array. A norm's prox scales with its step, so one
-        call serves rows whose steps differ.
-        """
-        thresholds = self.thresholds(step)
-        shrunk = self.penalty.prox((points / thresholds).T, 1.0)
-        return np.asarray(shrunk).T * thresholds
+        """The prox of an (r, rows) array."""
+        return prox_each(self.penalty, points.T, self.thresholds(step)[:, None]).T
 
     def gradient_step(self, step: float) -> Array:
         """Where one step of the proximal gradient method leads."""

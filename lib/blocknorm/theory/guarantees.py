@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from blocknorm.core.arguments import Array, Whole, number, real_array, whole
 from blocknorm.core.printing import summary
 from blocknorm.core.problem import Data, is_per_task, read_coefficients, read_designs
-from blocknorm.models.model import Model, require_standard_draw
+from blocknorm.models.model import Model, require_covered
 from blocknorm.theory.ours.mended_bound import (
     b2_guaranteed,
     false_row_excess,
@@ -206,7 +206,9 @@ def theorem2(
     >>> promise.required_n, promise.holds, promise.recovers_union
     (459, True, True)
     """
-    require_standard_draw(model, "theorem2")
+    require_covered(model, "theorem2", refused=["shared", "sizes", "entries"])
+    if model.rows == "random" and model.covariance is not None:
+        raise ValueError("theorem2 needs the true rows' places, but rows='random'")
     n = whole("n", n)
     phi = phi2_guaranteed(model, xi, kappa)
     answer = _check_covariance(model, lam)
@@ -263,7 +265,7 @@ def _check_covariance(model: Model, lam: float | None) -> Guarantee:
     constants = Constants(gamma=1.0, c_min=1.0, d_max=1.0)
     variance = 1.0
     if model.covariance is not None:
-        constants = covariance_constants(model.covariance, range(model.u))
+        constants = covariance_constants(model.covariance, model.places)
         variance = model.covariance.diagonal(axis1=-2, axis2=-1).max()
     scale = Condition("largest variance of a feature", variance, "<=", 1)
     return _check_design(scale, constants, model.b_min, lam)

@@ -15,7 +15,7 @@ from blocknorm.core.arguments import Array, Whole, number, real_array
 from blocknorm.core.penalties import Event, PenaltyLike, read_penalty
 from blocknorm.core.penalties.base import require_event
 from blocknorm.core.penalties.built_in import Linf
-from blocknorm.models.model import Model, has_own_draw
+from blocknorm.models.model import Model, first_set, has_own_draw
 from blocknorm.theory.ours.dual_variances import NORMAL, Situation, fluctuate, settle
 from blocknorm.theory.ours.tails import log_tail, none_of
 from blocknorm.theory.ours.thresholds import noise_share
@@ -44,13 +44,16 @@ def far_from_limit(models: Iterable[Model], lam: float) -> str | None:
 
 def _unmet_condition(model: Model, lam: float, penalty: PenaltyLike) -> str | None:
     """The first condition of the validated range that this case breaks."""
+    if needed := first_set(
+        model, ["covariance", "shared", "spread", "sizes", "entries"]
+    ):
+        return needed
     has_gap = penalty == "linf" and model.magnitude_gap > 0 and model.m > 0
     equal_tasks = model.u + model.m == 2 * model.s
     conditions = {
         "Model's own draw": not has_own_draw(model),
         "the penalty 'linf' or 'l1'": penalty in ("linf", "l1"),
         "two tasks with s rows each": model.r == 2 and equal_tasks,
-        "covariance=None": model.covariance is None,
         "p ≥ 100": model.p >= 100,
         "5 ≤ s ≤ p/4": 5 <= model.s <= model.p / 4,
         "s ≥ 10 when there is a gap": model.s >= 10 or not has_gap,
@@ -94,8 +97,8 @@ def success_probability(
     Parameters
     ----------
     model
-        It must have two tasks, no covariance, p ≥ 100, 5 ≤ s ≤ p/4, b_min ≥ 4·lam,
-        and s ≥ 10 if there is a gap.
+        It must have two tasks, the paper's designs, no spread, p ≥ 100, 5 ≤ s ≤ p/4,
+        b_min ≥ 4·lam, and s ≥ 10 if there is a gap.
     n
         The samples of each task: one number, or an array of them.
     lam, event

@@ -1,25 +1,20 @@
 """The limit laws: the n at which recovery sets in as p grows, Theorem 3 among them."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
-from blocknorm.core.arguments import Array, Mask, Whole, number
-from blocknorm.core.penalties import Event, PenaltyLike, read_built_in
-from blocknorm.core.penalties.base import require_event
-from blocknorm.core.penalties.built_in import (
-    L1,
-    L2,
-    BuiltIn,
-    Dirty,
-    LargestEntries,
-    Linf,
-)
-from blocknorm.models.model import Model, require_standard_draw
-from blocknorm.solver.program import solve
+from blocknorm.core.arguments import Array, Whole, number
+from blocknorm.core.penalties import Dirty, Event, Penalty, PenaltyLike, read_penalty
+from blocknorm.core.penalties.base import prox_each, recovers, require_event
+from blocknorm.core.penalties.built_in import L1, Linf
+from blocknorm.models.model import Model, require_covered
+from blocknorm.models.truths import typical_rows
+from blocknorm.theory.ours.exits import widest_variance
+from blocknorm.theory.ours.signs_law import signs_threshold
 
-NO_SLACK = 1e-9  # a dual this close to its limit will pass it, whatever n is
+TINY_LAM = 1e-5  # as a share of b_min, it stands for λ → 0
+SPREAD_POINTS = 1024  # for each distinct row, to average over random magnitudes
 
 
 def noise_share(model: Model, n: Whole, lam: float) -> float:
@@ -36,21 +31,8 @@ def noise_share(model: Model, n: Whole, lam: float) -> float:
     0.1
     """
     noise = (model.sigma / number("lam", lam)) ** 2
-    return 2 * model.r * noise * model.log_outside / number("n", n)
-
-
-class LimitProblem(NamedTuple):
-    """Program (6) with endless samples of uncorrelated features, on distinct rows."""
-
-    X: Array
-    y: Array
-    truth: Array
-
-
-def limit_problem(model: Model) -> LimitProblem:
-    truth = model.distinct_rows.magnitudes
-    X = math.sqrt(len(truth)) * np.eye(len(truth))  # so that XᵀX/n is the identity
-    return LimitProblem(X, X @ truth, truth)
+    tasks = sum(1 / size for size in model.sizes or [1] * model.r)
+    return 2 * tasks * noise * model.log_outside / number("n", n)
 
 
 def threshold(
@@ -62,16 +44,20 @@ def threshold(
 ) -> float:
     """The n at which recovery sets in as p grows, or inf if it never does.
 
-    For two tasks and "linf", this is Theorem 3's (4 − 3α)s·log N. Signed recovery needs
-    more if there is a gap, or if the shared rows outnumber the N unused ones.
+    An unused row's dual is Gaussian, with a covariance M/n that the duals on U set.
+    Union recovery needs 2·log N times the largest bᵀMb over the unit ball. For two
+    tasks and "linf", that is Theorem 3's (4 − 3α)s·log N. Signed recovery needs more
+    if the true rows' ties or zeros are more fragile than that.
+
+    Random signs and magnitudes enter by their mean, which is right as s grows.
 
     Parameters
     ----------
     model, penalty, event
-        As in `simulate`. The model must have no covariance.
+        As in `simulate`. The model must have Gaussian entries and no covariance.
     lam
-        With it, the law includes the noise and the gap. Without it, the noise is
-        taken as negligible.
+        With it, the law includes the noise, the gap and the spread. Without it, λ
+        is taken as small against the coefficients, and the noise against λ.
 
     Examples
     --------
@@ -79,69 +65,50 @@ def threshold(
     >>> round(bn.threshold(model) / (model.s * model.log_outside), 6)
     1.9
     """
-    require_standard_draw(model, "threshold")
-    norm = read_built_in(penalty, model.r, "threshold")
+    require_covered(model, "threshold", refused=["covariance", "entries"])
+    norm = read_penalty(penalty, model.r)
     require_event(norm, event)
-    _require_a_law(model, norm, lam)
     log_outside = model.log_outside
+    weight = _read_lam(model, norm, lam)
 
-    X, y, truth = limit_problem(model)
-    fit = solve(X, y, model.b_min / 2 if lam is None else lam, penalty)
-    # The ties of "linf" are judged below, by how far each dual is from zero.
-    if not fit.recovers(truth, "union" if isinstance(norm, Linf) else event):
+    # With endless samples, each row of the solution is the prox of its truth.
+    truth, counts, _ = typical_rows(model, _points_for(model))
+    coef = prox_each(norm, truth, weight)
+    # The ties of "linf" are judged later, by how far each dual is from zero.
+    if not recovers(norm, coef, truth, "union" if isinstance(norm, Linf) else event):
         return math.inf
+    duals = (truth - coef) / weight
 
-    # An unused row's dual in task i is N(0, load[i]/n).
-    noise = 0.0 if lam is None else (model.sigma / lam) ** 2
-    load = model.distinct_rows.counts @ fit.dual**2 + noise
-    log_rivals = math.log(model.p - model.s) if isinstance(norm, L1) else log_outside
-    n = 2 * log_rivals * _likeliest_exit(norm, load)
-    if event == "union" or isinstance(norm, L2):
+    noise = 0.0 if lam is None else (model.sigma / weight) ** 2
+    load = _load(model, duals.T @ (counts[:, None] * duals) + noise * np.eye(model.r))
+    # Each of the Lasso's tasks has p − s entries to keep at zero, as in Corollary 2.
+    log_rivals = math.log(model.p - model.s) if type(norm) is L1 else log_outside
+    n = 2 * log_rivals * widest_variance(load, norm)
+    if event == "union":
         return n
-    for used, dual in zip(truth > 0, fit.dual, strict=True):
-        n = max(n, _signs_threshold(model, norm, used, dual, load))
-    return n
+    return max(n, signs_threshold(norm, truth, counts, duals, load, weight))
 
 
-def _require_a_law(model: Model, norm: BuiltIn, lam: float | None) -> None:
-    if model.covariance is not None:
-        raise ValueError(
-            "the limit laws need covariance=None: use sample_size, which simulates"
-        )
-    has_gap = model.magnitude_gap > 0 and model.m > 0
-    if lam is None and has_gap and isinstance(norm, Linf | Dirty):
-        raise ValueError("the law depends on magnitude_gap / lam: pass lam")
+def _read_lam(model: Model, norm: Penalty, lam: float | None) -> float:
+    if lam is not None:
+        return number("lam", lam)
+    if model.m and isinstance(norm, Linf | Dirty):
+        for name in ("magnitude_gap", "spread"):
+            if getattr(model, name):
+                raise ValueError(f"the law depends on {name} / lam: pass lam")
+    return TINY_LAM * model.b_min
 
 
-def _likeliest_exit(norm: BuiltIn, load: Array) -> float:
-    """n times the variance of an unused dual, across the dual ball's nearest face."""
-    one_task = float(load.max())
-    if isinstance(norm, L2):
-        return one_task
-    all_tasks = load.sum() / norm.depth(len(load)) ** 2
-    return float(max(one_task, all_tasks) / norm.scale**2)
+def _points_for(model: Model) -> int:
+    """Many tasks have many distinct rows, over which the errors average out."""
+    if not model.spread:
+        return 1
+    return SPREAD_POINTS if model.r <= 16 else 16
 
 
-def _signs_threshold(
-    model: Model, norm: LargestEntries, used: Mask, dual: Array, load: Array
-) -> float:
-    """The n at which all true rows like this one keep their ties, or their zeros.
-
-    Each has a Gaussian dual of variance `noise`/n, which must stay within `slack`.
-    """
-    sharers = int(used.sum())
-    if isinstance(norm, Linf):
-        # A tie breaks when a sharer's part of the dual reaches 0. The parts sum to 1,
-        # so each moves by its own task's error less the mean of all the sharers'.
-        slack = dual[used]
-        noise = load[used] * (1 - 2 / sharers) + load[used].sum() / sharers**2
-    elif sharers == model.r or norm.depth(model.r) >= model.r:
-        return 0.0  # the row has no zero, or its zeros are the Lasso's own
-    else:
-        # Under the dirty model each used entry takes ρ of a dual that sums to 1. The
-        # errors of the zero entries must fit, together, into what is left.
-        slack = np.array([1 - sharers * norm.scale])
-        noise = load[~used].sum(keepdims=True)
-    if slack.min() <= NO_SLACK:
-        return math.inf
-    return float(2 * math.log(model.pattern[sharers]) * np.max(noise / slack**2))
+def _load(model: Model, products: Array) -> Array:
+    """M, from the tasks' inner products of their residuals, in units of λ²."""
+    sizes = np.array(model.sizes or [1.0] * model.r)
+    if model.shared:  # two tasks have the smaller one's samples in common
+        return np.asarray(products / np.maximum.outer(sizes, sizes))
+    return np.diag(products.diagonal() / sizes)

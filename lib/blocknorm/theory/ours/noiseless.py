@@ -1,0 +1,52 @@
+"""The samples with which the truth itself is found, when there is no noise."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from blocknorm.core.penalties import PenaltyLike, read_penalty
+from blocknorm.models.model import Model, require_covered
+from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
+from blocknorm.theory.ours.state_evolution import NOT_COVERED
+
+FAINT = 1e-7  # as a share of b_min, it stands for noise that tends to 0
+LONGEST_STEP = 40  # in standard deviations, past which no row of 10³⁰⁰ is left
+
+
+def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
+    """The n past which the B of least penalty that fits noiseless data is the truth.
+
+    It is the statistical dimension of the penalty's descent cone, for each task. At
+    this n the chance is about a half. It rises from 0 to 1 over a few √n samples.
+
+    Parameters
+    ----------
+    model
+        Its sigma is ignored. The tasks must be alike, and each must have a standard
+        Gaussian design of its own.
+    penalty
+        As in `simulate`.
+
+    Examples
+    --------
+    >>> round(bn.noiseless_threshold(bn.Model(p=1000, s=100), "l1"))
+    329
+    """
+    name = "noiseless_threshold"
+    require_covered(model, name, (*NOT_COVERED, "sizes", "magnitude_gap"))
+    norm = read_penalty(penalty, model.r)
+    if not are_tasks_alike(model, norm):
+        raise ValueError(f"{name} needs a penalty that treats tasks alike, not {norm}")
+    rows = NoisyRows(model, norm)
+    noise = np.full(model.r, FAINT * model.b_min)
+
+    def dimension(t: float) -> float:
+        """Σₖ E dist²(g, t·∂Ω(B̄ₖ))/r, which is the prox's error under faint noise."""
+        return float(rows.update(noise, t * noise).errors.mean() / noise[0] ** 2)
+
+    longest = LONGEST_STEP * norm.dual_norm(np.ones((1, model.r)))[0]
+    found = minimize_scalar(
+        lambda t: np.log(dimension(t)),
+        bounds=(0, longest),
+        options={"xatol": 1e-4 * longest},
+    )
+    return min(float(np.exp(found.fun)), float(model.p))
