@@ -1,13 +1,14 @@
 """Checks of the arguments that take a model away from the paper's."""
 
 import math
+import reprlib
 from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from blocknorm.core.arguments import Array, number, real_array, require_choice, whole
+from blocknorm.core.arguments import Array, number, real_array, whole
 
 type Rows = Literal["first", "random"] | Sequence[int]
 type DrawEntries = Callable[[np.random.Generator, tuple[int, int]], ArrayLike]
@@ -65,9 +66,13 @@ def draw_entries(
 
 def read_entries(entries: Entries, p: int) -> Entries:
     """A function is tried once, to catch one that was not centred or scaled."""
-    if not callable(entries):
-        require_choice("entries", entries, ("gaussian", "rademacher"))
+    if isinstance(entries, str) and entries in ("gaussian", "rademacher"):
         return entries
+    if not callable(entries):
+        raise ValueError(
+            "entries must be 'gaussian', 'rademacher' or a function (rng, shape), "
+            f"got {reprlib.repr(entries)}"
+        )
     columns = min(p, PROBE)
     shape = (max(50, math.ceil(PROBE / columns)), columns)
     blocks = np.array_split(draw_entries(entries, np.random.default_rng(0), shape), 50)

@@ -16,7 +16,7 @@ from blocknorm.core.progress import track
 from blocknorm.models.model import Model
 from blocknorm.simulation.sample_sizes import Unreachable, sample_size
 from blocknorm.simulation.setting import Trial, read_setting
-from blocknorm.simulation.success import OneOrMore, choices, describe
+from blocknorm.simulation.success import OneOrMore, choices, describe, tell_apart
 from blocknorm.simulation.trials import repeat
 
 type Outcome = Mapping[str, object] | Sequence[Mapping[str, object]]
@@ -124,9 +124,13 @@ def crossings(
         )
     share = number("error", error, high=1) / len(points)
 
+    settings = [
+        read_setting(one, 1, lam, norm, goal, "auto") for one, norm, goal in points
+    ]
+
     rows = []
     with track("crossings", len(points), progress) as bar:
-        for one, norm, goal in points:
+        for (one, norm, goal), setting in zip(points, settings, strict=True):
             try:
                 found = sample_size(
                     one,
@@ -143,11 +147,11 @@ def crossings(
                 low, high = found.crossing_interval
             except Unreachable:
                 n = low = high = math.inf
-            point = describe(read_setting(one, 1, lam, norm, goal, "auto"))
+            point = describe(setting)
             del point["n"]
             rows.append(point | {"trials": trials, "n": n, "low": low, "high": high})
             bar.advance()
-    return pd.DataFrame(rows)
+    return pd.DataFrame(tell_apart(rows, settings))
 
 
 def rescale(

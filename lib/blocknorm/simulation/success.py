@@ -1,8 +1,9 @@
 """Success probabilities by Monte Carlo, at one point or over a grid."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -204,7 +205,7 @@ def sweep(
         for setting, chances in zip(settings, results, strict=True):
             found = _summarise(chances, setting, error)
             rows.append(describe(setting) | _findings(found))
-    return pd.DataFrame(rows)
+    return pd.DataFrame(tell_apart(rows, settings))
 
 
 def choices(value: object, *arguments: object) -> list[Any]:
@@ -240,7 +241,32 @@ def name_of(value: object) -> str:
     """Text as it is, a function's name, or else the repr."""
     if isinstance(value, str):
         return value
+    if isinstance(value, partial):
+        named = (f"{key}={name_of(one)}" for key, one in value.keywords.items())
+        arguments = ", ".join([*map(name_of, value.args), *named])
+        return f"{name_of(value.func)}({arguments})"
     return getattr(value, "__name__", None) or repr(value)
+
+
+def tell_apart(
+    rows: list[dict[str, object]], settings: Sequence[Setting | OwnSetting]
+) -> list[dict[str, object]]:
+    """Number the trials that share a name, as lambdas do, lest their curves merge."""
+    namesakes: dict[str, list[Trial]] = {}
+    for setting in settings:
+        if isinstance(setting, OwnSetting):
+            known = namesakes.setdefault(name_of(setting.trial), [])
+            if setting.trial not in known:
+                known.append(setting.trial)
+
+    def label(setting: Setting | OwnSetting) -> dict[str, object]:
+        if isinstance(setting, OwnSetting):
+            name = name_of(setting.trial)
+            if len(namesakes[name]) > 1:
+                return {"method": f"{name} {namesakes[name].index(setting.trial) + 1}"}
+        return {}
+
+    return [row | label(one) for row, one in zip(rows, settings, strict=True)]
 
 
 def _findings(found: Probability) -> dict[str, object]:
