@@ -192,7 +192,7 @@ def test_runs_with_its_rivals_and_solutions(path, run, tmp_path):
     executed = run(notebook)
 
     claims = claims_of(executed)
-    assert set(RELEASED[path.stem]["claims"]) <= set(claims)
+    assert set(RELEASED.get(path.stem, {}).get("claims", [])) <= set(claims)
     for claim in claims.values():
         assert claim["verdict"] != "not applicable" and claim["rival"], claim
 

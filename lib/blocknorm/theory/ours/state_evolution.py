@@ -1,17 +1,10 @@
-"""The error of program (6) as n, p and s grow in proportion, by state evolution.
-
-Each row of the solution behaves like one row update of its truth plus noise. Task i's
-noise τᵢ comes from the error of all the other rows, and its curvature κᵢ is the share
-of its samples that the fit leaves free. We solve for the τ and κ that give themselves.
-"""
+"""The error of program (6) as n, p and s grow in proportion, by state evolution."""
 
 import math
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import root
 
 from blocknorm.core.arguments import (
     Array,
@@ -21,17 +14,16 @@ from blocknorm.core.arguments import (
     require_finite,
     whole,
 )
-from blocknorm.core.penalties import Penalty, PenaltyLike, read_penalty
+from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.printing import summary
 from blocknorm.models.model import Model, require_covered
-from blocknorm.theory.ours.noisy_rows import NoisyRows, Totals, are_tasks_alike
+from blocknorm.theory.ours.fixed_points import FixedPoints
+from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
 
 NOT_COVERED = ("shared", "covariance", "entries")
-TOL = 1e-4  # on the logarithms of τ and κ
-NUDGE = 1e-2  # of those logarithms, to measure slopes
-ATTEMPTS = 12
-MOST_HALVINGS = 20  # of λ, or doublings, in the search for the best
-NO_GAIN = 1e-4  # a smaller relative fall in the error ends that search
+NO_GAIN = 1e-4  # a smaller relative fall in the error ends the search for λ
+NEGLIGIBLE = 1e-10  # and so does an error below this share of the signal
+GENTLE_BEND = 0.25  # of the log error, below which a parabola fits it
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,14 +99,14 @@ def predict_error(
         norm = read_penalty(penalty, model.r)
         samples = np.array(model.samples(n), dtype=float)
         is_alike = are_tasks_alike(model, norm)
-        evolution = _Evolution(NoisyRows(model, norm), samples, model.sigma, is_alike)
+        evolution = FixedPoints(NoisyRows(model, norm), samples, model.sigma, is_alike)
     else:
         truth = _read_truth(model)
         r = truth.shape[1]
         rows = NoisyRows(truth, read_penalty(penalty, r))
         sigma = number("sigma", sigma, closed=True)
-        evolution = _Evolution(rows, np.full(r, float(n)), sigma, is_alike=False)
-    return evolution.at_best() if lam is None else evolution.at(lam)
+        evolution = FixedPoints(rows, np.full(r, float(n)), sigma, is_alike=False)
+    return _at(evolution, _best_lam(evolution) if lam is None else lam)
 
 
 def _read_truth(value: ArrayLike) -> Array:
@@ -126,117 +118,31 @@ def _read_truth(value: ArrayLike) -> Array:
     return truth
 
 
-class _Evolution:
-    """The fixed points of one problem. Each λ starts from the nearest before it.
+def _at(evolution: FixedPoints, lam: float) -> PredictedError:
+    totals = evolution.at(lam)
+    error = float(totals.errors.mean())
+    return PredictedError(error, totals.true_rows, totals.false_rows, lam)
 
-    A state is log τ followed by log κ. Tasks that are alike have one of each.
-    """
 
-    def __init__(
-        self, rows: NoisyRows, samples: Array, sigma: float, is_alike: bool
-    ) -> None:
-        self.rows = rows
-        self.samples = samples
-        self.sigma = sigma
-        self.is_alike = is_alike
-        self.signal = rows.true.counts @ rows.true.rows**2
-        self.solved: dict[float, tuple[Array, Totals]] = {}
+def _best_lam(evolution: FixedPoints) -> float:
+    """Halve or double λ while the error falls. Then close in, and fit a parabola."""
+    first = evolution.likely_lam()
+    negligible = NEGLIGIBLE * evolution.signal.mean()
 
-    def at(self, lam: float) -> PredictedError:
-        if lam not in self.solved:
-            self.solved[lam] = self._solve(lam)
-        _, totals = self.solved[lam]
-        error = float(totals.errors.mean())
-        return PredictedError(error, totals.true_rows, totals.false_rows, lam)
+    def log_error(doublings: float) -> float:
+        error = evolution.at(first * 2.0**doublings).errors.mean()
+        return math.log(max(error, negligible))
 
-    def at_best(self) -> PredictedError:
-        """Halve or double λ while the error falls, and then fit a parabola."""
+    way = 1 if log_error(0) - NO_GAIN > log_error(1) else -1
+    best = 0.0
+    while log_error(best + way) < log_error(best) - NO_GAIN:
+        best += way
 
-        def error(doublings: float) -> float:
-            return self.at(first_lam * 2.0**doublings).squared_error
-
-        signal = self.signal.mean()
-        likely_error = max(min(self.sigma**2, signal), 1e-8 * signal)
-        noise = np.sqrt((self.sigma**2 + likely_error) / self.samples)
-        first_lam = _usual_reach(self.rows.penalty, noise) / 2
-
-        way = 1 if error(0) * (1 - NO_GAIN) > error(1) else -1
-        best = 0
-        while abs(best) < MOST_HALVINGS:
-            if error(best + way) > error(best) * (1 - NO_GAIN):
-                break
-            best += way
-        before, here, after = np.log([error(best + k) for k in (-1, 0, 1)])
+    for reach in 0.5 ** np.arange(8):
+        best = min(best, best - reach, best + reach, key=log_error)
+        before, here, after = (log_error(best + k * reach) for k in (-1, 0, 1))
         bend = max(before - 2 * here + after, NO_GAIN)
-        lowest = best + float(np.clip((before - after) / (2 * bend), -1, 1))
-        return self.at(first_lam * 2.0 ** min(lowest, best, key=error))
-
-    def _start(self, lam: float) -> Array:
-        if self.solved:
-            nearest = min(self.solved, key=lambda other: abs(math.log(other / lam)))
-            state = self.solved[nearest][0].reshape(2, -1).copy()
-            # κ follows λ for as long as it is well below 1.
-            state[1] += (1 - np.exp(state[1])) * math.log(lam / nearest)
-            return np.minimum(state, [[math.inf], [0.0]]).ravel()
-        # As for an estimate of zero, with steps that keep most unused rows out.
-        noise = self._noise(self.signal)
-        curvature = min(1, lam / _usual_reach(self.rows.penalty, noise))
-        return self._fold(np.log([noise, np.full(len(noise), curvature)]))
-
-    def _noise(self, errors: Array) -> Array:
-        """τ. The last term leaves some for a task whose truth and noise are zero."""
-        variances = self.sigma**2 + errors + 1e-12 * errors.max()
-        return np.asarray(np.sqrt(variances / self.samples))
-
-    def _fold(self, pair: Array) -> Array:
-        """From (2, r) to the shape of a state."""
-        return pair.mean(axis=1) if self.is_alike else pair.ravel()
-
-    def _step(self, state: Array, lam: float) -> tuple[Array, Totals]:
-        """How one round of the evolution would change the state."""
-        both = np.exp(np.clip(state, -300, 300)).reshape(2, -1)
-        noise, curvature = np.broadcast_to(both, (2, self.rows.r))
-        totals = self.rows.update(noise, lam / curvature)
-        of_noise = np.log(self._noise(totals.errors) / noise)
-        of_curvature = -np.log(curvature + totals.freedoms.clip(0) / self.samples)
-        return self._fold(np.array([of_noise, of_curvature])), totals
-
-    def _solve(self, lam: float) -> tuple[Array, Totals]:
-        """Powell's method. Where it stalls, plain rounds bring it closer."""
-
-        @cache
-        def step(*state: float) -> tuple[Array, Totals]:
-            return self._step(np.array(state), lam)
-
-        def miss(offset: Array) -> Array:
-            change, _ = step(*(state + offset))
-            is_close = np.abs(change).max() <= TOL
-            return 0 * change if is_close else change  # zeros end the search
-
-        def slopes(offset: Array) -> Array:
-            """As if each task's change came from its own τ and κ alone."""
-            tasks = len(state) // 2
-            here, _ = step(*(state + offset))
-            nudges = NUDGE * np.eye(2).repeat(tasks, axis=1)
-            rises = [step(*(state + offset + one))[0] - here for one in nudges]
-            own_task = np.tile(np.eye(tasks), (2, 2))
-            return np.asarray(own_task * np.repeat(rises, tasks, axis=0).T / NUDGE)
-
-        state = self._start(lam)
-        for attempt in range(ATTEMPTS):
-            for _ in range(attempt**2):
-                state = state + step(*state)[0]
-            options = {"factor": 1.0, "diag": np.ones(len(state)), "maxfev": 50}
-            jac = slopes if attempt < 2 else None
-            state = state + root(miss, 0 * state, jac=jac, options=options).x
-            change, totals = step(*state)
-            if np.abs(change).max() <= TOL:
-                return state, totals
-        raise ValueError(
-            f"state evolution did not settle at lam={lam:g}: try a larger lam"
-        )
-
-
-def _usual_reach(penalty: Penalty, noise: Array) -> float:
-    """A λ that keeps most rows of pure noise out, and is seldom far from the best."""
-    return float(1.3 * penalty.dual_norm(noise[None])[0])
+        if bend < GENTLE_BEND:
+            break
+    lowest = best + reach * np.clip((before - after) / (2 * bend), -1, 1)
+    return float(first * 2.0 ** min(lowest, best, key=log_error))
