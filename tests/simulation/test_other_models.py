@@ -8,6 +8,8 @@ import pytest
 from optimality import SparseGroup
 
 import blocknorm as bn
+from blocknorm.core.penalties import read_penalty
+from blocknorm.simulation.usable_lams import usable_range
 
 PLAIN = bn.Model(p=16, s=3, overlap=0.7, sigma=0.2)
 LAM = 0.2
@@ -114,3 +116,24 @@ def test_a_plan_holds_on_fresh_draws(options, penalty):
     (row,) = bn.plan(model, 0.7, "union", penalty, trials=100).itertuples()
     fresh = bn.simulate(model, row.n, row.lam, penalty, "union", 400, seed=9)
     assert fresh.probability == pytest.approx(0.7, abs=0.2)
+
+
+class OwnL2(bn.Penalty):
+    """The named penalty "l2", as a user would write it."""
+
+    def norm(self, rows):
+        return np.linalg.norm(rows, axis=-1)
+
+    dual_norm = norm
+
+    def prox(self, rows, step):
+        return rows * (1 - step / np.maximum(self.norm(rows), step))[:, None]
+
+
+def test_with_a_covariance_an_own_penalty_has_the_lams_of_its_named_twin():
+    model = replace(PLAIN, **EVERYTHING)
+    own, named = (
+        usable_range(model, read_penalty(penalty, 2), "union", 0.9, seed=0)
+        for penalty in (OwnL2(), "l2")
+    )
+    assert own == pytest.approx(named)

@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from blocknorm.core.arguments import Array, Indices, Mask
-from blocknorm.core.penalties import Event, Penalty
+from blocknorm.core.penalties import Event, Penalty, is_built_in
 from blocknorm.core.penalties.base import dual_norms, prox_each, recovers, support
 from blocknorm.models.covariances import square_root
 from blocknorm.models.model import Model
 from blocknorm.models.truths import draw_places, draw_true_rows, typical_rows
 from blocknorm.simulation.duals_engine import INSIDE
-from blocknorm.simulation.true_rows import true_covariance
+from blocknorm.simulation.true_rows import BATCH, TOL, true_covariance
 from blocknorm.solver.program import path
+from blocknorm.solver.stacks import solve_stack
 from blocknorm.theory.paper.constants import covariance_constants
 
 DRAWS = 32  # of the truth, when the range depends on what is random in it
@@ -87,14 +88,27 @@ class _Correlated(NamedTuple):
         return Range(smallest, penalty.dual_norm(self._correlations(self.truth)).max())
 
     def solve(self, lams: Array, penalty: Penalty) -> tuple[Array, Mask]:
-        u, r = self.truth.shape
-        (roots,) = square_root(true_covariance(self.covariance, self.places[None]))
-        X = list(np.broadcast_to(math.sqrt(u) * roots, (r, u, u)))
-        y = [design @ beta for design, beta in zip(X, self.truth.T, strict=True)]
-        coefs = path(X, y, lams, penalty).coefs
+        coefs = self._path(lams, penalty)
         pulls = dual_norms(penalty, self._correlations(self.truth - coefs))
         pulls[:, self.places] = 0
         return coefs, pulls.max(axis=1) < INSIDE * lams
+
+    def _path(self, lams: Array, penalty: Penalty) -> Array:
+        """A penalty that is not compiled is far faster on all λ at once, if they fit.
+
+        The solution at λ is λ times the solution at 1 for the truth over λ.
+        """
+        u, r = self.truth.shape
+        (roots,) = square_root(true_covariance(self.covariance, self.places[None]))
+        if is_built_in(penalty) or len(lams) * r * u**2 > BATCH:
+            X = list(np.broadcast_to(math.sqrt(u) * roots, (r, u, u)))
+            y = [design @ beta for design, beta in zip(X, self.truth.T, strict=True)]
+            return path(X, y, lams, penalty).coefs
+        designs = np.broadcast_to(roots, (len(lams), r, u, u))
+        no_noise = np.zeros((len(lams), r, u, 1))
+        scales = lams[:, None, None]
+        coefs = solve_stack(designs, self.truth.T / scales, no_noise, penalty, 1.0, TOL)
+        return np.asarray(scales * coefs.mT)
 
 
 type _Endless = _Uncorrelated | _Correlated
