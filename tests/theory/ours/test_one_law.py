@@ -99,3 +99,45 @@ FORMULAS = {
 def test_a_formula_refuses_by_name(formula, option):
     with pytest.raises(ValueError, match=option):
         FORMULAS[formula](bn.Model(p=100, s=10, **{option: VALUES[option]}))
+
+
+class OwnCopy(bn.Penalty):
+    """A named penalty in disguise, so that its signs' law is found by search."""
+
+    def __init__(self, named):
+        self.named = named
+        self.sign_rule = named.sign_rule
+
+    def norm(self, rows):
+        return self.named.norm(rows)
+
+    def dual_norm(self, rows):
+        return self.named.dual_norm(rows)
+
+    def prox(self, rows, step):
+        return self.named.prox(rows, step)
+
+
+FRAGILE = [("linf", {"magnitude_gap": 0.08}), ("dirty", {})]
+DESIGNS = [{}, {"shared": True, "agreement": 0.9}, {"sizes": [2, 0.5]}]
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("name, options", FRAGILE)
+def test_the_search_for_fragile_signs_finds_the_formulas(name, options, design):
+    model = replace(HUGE, p=200, **options, **design)
+    named = bn.threshold(model, name, lam=0.1)
+    assert named > bn.threshold(model, name, "union", lam=0.1)
+    own = bn.threshold(model, OwnCopy(read_penalty(name, 2)), lam=0.1)
+    assert own == pytest.approx(named, rel=0.01)
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("name, options", FRAGILE)
+def test_simulation_follows_the_law_where_signs_set_it(name, options, design):
+    """The largest of a few dozen normals is well below √(2·log count), and varies."""
+    model = replace(HUGE, p=200, s=40, **options, **design)
+    law = bn.threshold(model, name, lam=0.1)
+    sizes = [round(law / 3), round(2 * law)]
+    before, after = bn.sweep(model, sizes, 0.1, name, trials=100).probability
+    assert before < 0.5 < after
