@@ -22,6 +22,7 @@ DRAWS = 32  # of the truth, when the range depends on what is random in it
 PER_DECADE = 50  # values of λ on the first grid
 ENOUGH = 12  # values of λ that must work before their range counts as found
 REFINEMENTS = 4  # of the grid, each of which splits some of its steps eightfold
+STIFF = 30  # a design with a larger condition number makes gradient steps crawl
 
 
 class Range(NamedTuple):
@@ -100,7 +101,8 @@ class _Correlated(NamedTuple):
         """
         u, r = self.truth.shape
         (roots,) = square_root(true_covariance(self.covariance, self.places[None]))
-        if is_built_in(penalty) or len(lams) * r * u**2 > BATCH:
+        is_too_large = len(lams) * r * u**2 > BATCH
+        if is_built_in(penalty) or is_too_large or np.linalg.cond(roots).max() > STIFF:
             X = list(np.broadcast_to(math.sqrt(u) * roots, (r, u, u)))
             y = [design @ beta for design, beta in zip(X, self.truth.T, strict=True)]
             return path(X, y, lams, penalty).coefs
