@@ -18,8 +18,9 @@ import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from joblib import cpu_count
 
-from blocknorm.reports import catalogue, running
+from blocknorm.reports import catalogue, client, running
 from blocknorm.reports.cli import main
 from blocknorm.reports.record import read_run
 
@@ -282,6 +283,89 @@ def test_an_interrupted_run_leaves_the_earlier_report(here, number):
         process.send_signal(number)
         assert "interrupted" in process.communicate()[1] and process.returncode == 130
     assert contents(here / "reports") == before
+
+
+needs_two_cores = pytest.mark.skipif(cpu_count() < 2, reason="one runs at a time")
+
+
+def wait_for(name):
+    return f"import os, time\nwhile not os.path.exists({name!r}): time.sleep(0.05)"
+
+
+def touch(name):
+    return f"open({name!r}, 'w').close()"
+
+
+@needs_two_cores
+def test_two_notebooks_run_at_once_and_the_index_keeps_its_order(here):
+    write(here / "a.ipynb", CHECK, touch("a"), wait_for("reports/b.html"))
+    write(here / "b.ipynb", CHECK, wait_for("a"))
+    done = blocknorm(here, "report", "a.ipynb", "b.ipynb", "--timeout", "120")
+    assert done.returncode == 0
+    assert re.findall(r"^(\w) +\d+ s  holds: 1$", done.stdout, re.M) == ["b", "a"]
+    listed = [claim["notebook"] for claim in claims(here / "reports")]
+    assert listed == ["a", "b", "tiny"]
+
+
+@needs_two_cores
+def test_notebooks_that_end_together_are_both_recorded(here):
+    write(here / "a.ipynb", CHECK, touch("a"), wait_for("b"))
+    write(here / "b.ipynb", CHECK, touch("b"), wait_for("a"))
+    words = "report a.ipynb b.ipynb --out new --timeout 120"
+    assert blocknorm(here, *words.split()).returncode == 0
+    assert [claim["notebook"] for claim in claims(here / "new")] == ["a", "b"]
+    manifest = here / "new/.blocknorm.json"
+    recorded = {
+        here / "new" / name for name in json.loads(manifest.read_text())["files"]
+    }
+    assert recorded == set(contents(here / "new")) - {manifest}
+
+
+def test_one_core_runs_one_notebook_at_a_time(here):
+    write(here / "a.ipynb", CHECK)
+    write(here / "b.ipynb", "import os\nassert os.path.exists('reports/a.html')")
+    one_core = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
+    assert blocknorm(here, "report", "a.ipynb", "b.ipynb", env=one_core).returncode == 0
+
+
+@needs_two_cores
+@pytest.mark.parametrize(
+    "send, number", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
+)
+def test_an_interrupt_stops_both_kernels_and_keeps_what_is_finished(here, send, number):
+    note_pid = "import os\nos.mkdir(f'kernel-{os.getpid()}')\n"
+    write(here / "a.ipynb", CHECK)
+    write(here / "b.ipynb", note_pid + wait_for("never"))
+    # This one holds the GIL in compiled code, so it cannot end itself.
+    write(here / "c.ipynb", note_pid + "sum(range(10**12))")
+    write(here / "d.ipynb", touch("d"))
+    with subprocess.Popen(
+        [*COMMAND, "report", "a.ipynb", "b.ipynb", "c.ipynb", "d.ipynb"],
+        stderr=PIPE,
+        text=True,
+        process_group=0,  # Ctrl-C goes to a whole group
+        preexec_fn=partial(signal.signal, signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while len(list(here.glob("kernel-*"))) < 2 and process.poll() is None:
+            time.sleep(0.1)
+        send(process.pid, number)
+        stderr = process.communicate()[1]
+    assert process.returncode == 130 and "Traceback" not in stderr
+    for note in here.glob("kernel-*"):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(note.name.removeprefix("kernel-")), 0)
+    assert [claim["notebook"] for claim in claims(here / "reports")] == ["a", "tiny"]
+    assert not (here / "d").exists() and not list(here.glob("reports/.unfinished-*"))
+
+
+def test_a_kernel_takes_no_ports(here):
+    code = "import ipykernel\ninfo = ipykernel.get_connection_info(unpack=True)"
+    write(here / "a.ipynb", code, "assert info['transport'] == 'ipc'")
+    assert blocknorm(here, "report", "a.ipynb").returncode == 0
+
+
+def test_ports_stand_in_where_the_path_of_a_socket_would_be_too_long():
+    assert not client.private_sockets(Path("/", "long" * 30))
 
 
 def test_a_second_run_replaces_its_own_files_and_keeps_the_users(here):

@@ -5,8 +5,10 @@ import platform
 import re
 import subprocess
 import sys
+import threading
 import time
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -25,10 +27,12 @@ from blocknorm.notebook.values import literal
 from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.reports import catalogue
 from blocknorm.reports.record import Run
-from blocknorm.reports.relay import relay_progress
+from blocknorm.reports.relay import Relay
 
 type Values = dict[str, object]  # of a notebook's parameters
 
+PAUSE = 0.2  # seconds between looks at a running notebook
+GRACE = 5.0  # seconds that a notebook's process gets to end its kernel
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 PACKAGES = [
     "blocknorm",
@@ -44,19 +48,37 @@ PACKAGES = [
 ]
 
 
+class Stopped(Exception):
+    """Ends a notebook's thread, once the report as a whole has been given up."""
+
+
+@dataclass(frozen=True)
+class Controls:
+    """What the notebooks of one report share."""
+
+    timeout: int  # seconds for a cell
+    relay: Relay = field(default_factory=Relay)
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def raise_if_stopped(self) -> None:
+        """Ctrl-C reaches only the main thread, so the others call this often."""
+        if self.stop.is_set():
+            raise Stopped
+
+
 class _Outcome(NamedTuple):
     notebook: nbformat.NotebookNode  # executed as far as it got
     claims: list[Claim]
     error: str | None
 
 
-def execute(source: Path, values: Values, stage: Path, timeout: int) -> Run:
+def execute(source: Path, values: Values, stage: Path, controls: Controls) -> Run:
     """Write NAME.ipynb and the folder NAME under `stage`, and return their record."""
     start = time.monotonic()
     files = stage / source.stem
     files.mkdir()
     with TemporaryDirectory() as scratch:
-        outcome = _run_papermill(source, values, files, Path(scratch), timeout)
+        outcome = _run_papermill(source, values, files, Path(scratch), controls)
     values = {name: _without_folder(name, value) for name, value in values.items()}
     _remove_paths(outcome.notebook, source, values)
     nbformat.write(outcome.notebook, stage / source.name)
@@ -107,7 +129,7 @@ def _with_figure_path(claim: Claim, folder: str) -> Claim:
 
 
 def _run_papermill(
-    source: Path, values: Values, files: Path, scratch: Path, timeout: int
+    source: Path, values: Values, files: Path, scratch: Path, controls: Controls
 ) -> _Outcome:
     """Run it in a process of its own, or its client would turn Ctrl-C into a crash."""
     before = scratch / "in.ipynb"
@@ -131,24 +153,40 @@ def _run_papermill(
         "TQDM_DISABLE": "1",
     }
     environment.pop("MPLBACKEND", None)  # any other would drop pyplot's figures
-    command = [sys.executable, "-P", "-m", "papermill", str(before), str(after)]
-    command += ["-f", str(settings), f"--execution-timeout={timeout}"]
-    command += ["--no-progress-bar", "--no-request-save-on-cell-execute"]
-    with relay_progress(bar, source.stem):
-        process = subprocess.run(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-        )
+    command = [sys.executable, "-P", "-m", "blocknorm.reports.client"]
+    command += [str(before), str(after), str(settings), str(controls.timeout)]
+    with controls.relay.watch(source.stem, bar):
+        status, stderr = _run_process(command, environment, controls)
 
     notebook = catalogue.read(after if after.exists() else before)
-    error = (
-        _why_stopped(notebook, process.stderr, timeout) if process.returncode else None
-    )
+    error = _why_stopped(notebook, stderr, controls.timeout) if status else None
     return _Outcome(notebook, ledger.read_log(log), error)
+
+
+def _run_process(
+    command: list[str], environment: dict[str, str], controls: Controls
+) -> tuple[int, str]:
+    """Its exit status and standard error. It is ended early if the report stops."""
+    controls.raise_if_stopped()
+    with subprocess.Popen(
+        command,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+    ) as process:
+        while not controls.stop.is_set():
+            with suppress(subprocess.TimeoutExpired):
+                _, stderr = process.communicate(timeout=PAUSE)
+                return process.returncode, stderr
+
+        process.terminate()  # it answers by killing its kernel
+        with suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=GRACE)
+        process.kill()
+    raise Stopped
 
 
 def _why_stopped(notebook: nbformat.NotebookNode, stderr: str, timeout: int) -> str:

@@ -5,7 +5,6 @@ ones.
 """
 
 import json
-import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -20,17 +19,6 @@ MANIFEST = ".blocknorm.json"
 
 def _digest(path: Path) -> str:
     return sha256(path.read_bytes()).hexdigest()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    signals = (signal.SIGINT, signal.SIGTERM)
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in signals}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 class ReportFolder:
@@ -84,15 +72,15 @@ class ReportFolder:
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        """A scratch folder whose files move into the report if the block ends well."""
+        """A scratch folder for files that `publish` will move into the report."""
         self.root.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(
             prefix=".unfinished-", dir=self.root, ignore_cleanup_errors=True
         ) as scratch:
             yield Path(scratch)
-            self._publish(Path(scratch))
 
-    def _publish(self, stage: Path) -> None:
+    def publish(self, stage: Path) -> None:
+        """Move the staged files in. The moves belong together: do not interrupt."""
         new = {
             path.relative_to(stage).as_posix(): _digest(path)
             for path in stage.rglob("*")
@@ -110,9 +98,8 @@ class ReportFolder:
         kept = {name: digest for name, digest in ours.items() if name not in stale}
         manifest = {"format": FORMAT, "files": kept | new}
         (stage / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True))
-        with _uninterrupted():  # the moves take a moment, and belong together
-            for name in stale:
-                (self.root / name).unlink(missing_ok=True)
-            for name in [*new, MANIFEST]:
-                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-                (stage / name).replace(self.root / name)
+        for name in stale:
+            (self.root / name).unlink(missing_ok=True)
+        for name in [*new, MANIFEST]:
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (stage / name).replace(self.root / name)

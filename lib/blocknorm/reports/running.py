@@ -1,18 +1,32 @@
-"""`blocknorm report`: check the whole request, then run and publish each notebook."""
+"""`blocknorm report`: check the whole request, then run and publish each notebook.
+
+Two notebooks run at once, each watched by a thread. The main thread only prints and
+takes Ctrl-C, which therefore never cuts short a move into the folder.
+"""
 
 import signal
 import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
+
+from joblib import cpu_count
 
 from blocknorm.notebook.values import kind_of, literal, read_value
 from blocknorm.reports import catalogue, pages
 from blocknorm.reports.catalogue import Refusal
-from blocknorm.reports.execution import Values, execute
+from blocknorm.reports.execution import PAUSE, Controls, Values, execute
 from blocknorm.reports.folder import ReportFolder
 from blocknorm.reports.record import RECORD_FILE, Run
+from blocknorm.reports.relay import Relay
 
 RESERVED_NAMES = ("index", "mathjax")
 MATHJAX = "mathjax/MathJax.js"
+MOST_AT_ONCE = 2  # a notebook's simulations already use every core
+
+_publishing = threading.Lock()
 
 
 def parse(key: str, text: str, default: str) -> object:
@@ -62,15 +76,49 @@ def run_all(notebooks: dict[Path, Values], out: Path, timeout: int) -> bool:
     _require_room(folder, list(notebooks))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    all_went_well = True
-    for path, values in notebooks.items():
-        print(f"{path.stem:24}", end=" ", flush=True)
-        run = _run_and_publish(folder, path, values, timeout)
-        print(f"{run.seconds:5.0f} s  {pages.tally(run.claims)}")
-        for problem in run.problems():
-            print(f"    {problem}", file=sys.stderr, flush=True)
-            all_went_well = False
-    return all_went_well
+    controls = Controls(timeout)
+    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, cpu_count()))
+    try:
+        jobs = [
+            pool.submit(_run_and_publish, folder, path, values, controls)
+            for path, values in notebooks.items()
+        ]
+        _follow(jobs, controls.relay)
+    finally:
+        with _uninterrupted():  # a second Ctrl-C must not leave a kernel behind
+            controls.stop.set()
+            pool.shutdown(cancel_futures=True)
+        controls.relay.erase()
+    return not any(job.result().problems() for job in jobs)
+
+
+def _follow(jobs: list[Future[Run]], relay: Relay) -> None:
+    """Show the bars, and each notebook's result as it ends, until all have ended."""
+    pending = set(jobs)
+    while pending:
+        relay.show()
+        ended, pending = wait(pending, PAUSE, return_when=FIRST_COMPLETED)
+        for job in ended:
+            relay.erase()
+            _print_result(job.result())
+
+
+def _print_result(run: Run) -> None:
+    tally = pages.tally(run.claims)
+    print(f"{run.notebook:24} {run.seconds:5.0f} s  {tally}", flush=True)
+    for problem in run.problems():
+        print(f"    {problem}", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    signals = (signal.SIGINT, signal.SIGTERM)
+    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in signals}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _require_room(folder: ReportFolder, notebooks: list[Path]) -> None:
@@ -87,12 +135,16 @@ def _require_room(folder: ReportFolder, notebooks: list[Path]) -> None:
 
 
 def _run_and_publish(
-    folder: ReportFolder, path: Path, values: Values, timeout: int
+    folder: ReportFolder, path: Path, values: Values, controls: Controls
 ) -> Run:
     with folder.staging() as stage:
-        run = execute(path, values, stage, timeout)
-        pages.write_page(stage, run)
-        pages.write_index(stage, folder.runs(stage))
-        if not (folder.root / MATHJAX).exists():
-            pages.write_mathjax(stage)
+        run = execute(path, values, stage, controls)
+        with _publishing:  # each index must build on the one before it
+            pages.write_page(stage, run)
+            pages.write_index(stage, folder.runs(stage))
+            if not (folder.root / MATHJAX).exists():
+                pages.write_mathjax(stage)
+            # Ctrl-C reaches papermill too, and its end must not pass for a crash.
+            controls.raise_if_stopped()
+            folder.publish(stage)
     return run
