@@ -163,7 +163,7 @@ def power(value: float) -> str:
     >>> plots.power(512), plots.power(10_000), plots.power(2.5e100)
     ('512', '10⁴', '2.5·10¹⁰⁰')
     """
-    if value < 10**4:
+    if not 10**4 <= value < float("inf"):
         return f"{value:g}"
     digits, exponent = f"{value:.2e}".split("e")
     raised = "10" + str(int(exponent)).translate(SUPERSCRIPTS)

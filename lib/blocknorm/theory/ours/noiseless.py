@@ -15,8 +15,8 @@ LONGEST_STEP = 40  # in standard deviations, past which no row of 10³⁰⁰ is 
 def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
     """The n past which the B of least penalty that fits noiseless data is the truth.
 
-    It is the statistical dimension of the penalty's descent cone, for each task. At
-    this n the chance is about a half. It rises from 0 to 1 over a few √n samples.
+    It is the statistical dimension of the penalty's descent cone, for each task. The
+    chance rises from 0 to 1 within a few √n samples of it.
 
     Parameters
     ----------

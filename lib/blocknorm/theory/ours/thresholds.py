@@ -49,7 +49,8 @@ def threshold(
     tasks and "linf", that is Theorem 3's (4 − 3α)s·log N. Signed recovery needs more
     if the true rows' ties or zeros are more fragile than that.
 
-    Random signs and magnitudes enter by their mean, which is right as s grows.
+    Random signs and magnitudes enter by their mean, which is right as s grows. The law
+    also assumes that no true row is lost, so λ must stay clear of the magnitudes.
 
     Parameters
     ----------
