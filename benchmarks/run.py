@@ -27,6 +27,8 @@ SECTIONS = {
         solves.defaults,
         solves.floor,
         system.engines,
+        system.correlated,
+        system.errors,
         system.cores,
         system.start,
         system.memory,

@@ -37,6 +37,42 @@ def engines(_):
         yield {"overlap": overlap, **times, "ratio": costs["full"] / costs["exact"]}
 
 
+def correlated(_):
+    """A trial with a Toeplitz covariance: the duals engine against the full one"""
+    bn.solve([[1.0]], [1.0], 0.1)  # loads the compiled code
+    for p in (500, 2000, 5000):
+        start = time.perf_counter()
+        model = bn.Model(p=p, s=20, overlap=0.5, covariance=bn.toeplitz(p, 0.3))
+        simulate = partial(bn.simulate, model, 600, 0.2, event="union", progress=False)
+        found = simulate(trials=1000)
+        row = {
+            "p": p,
+            "probability": found.probability,
+            "building and 1,000 trials, s": time.perf_counter() - start,
+        }
+        if p <= 2000:
+            duals = seconds(partial(simulate, trials=250)) / 250
+            full = seconds(partial(simulate, trials=4, engine="full")) / 4
+            row |= {"duals, ms": 1e3 * duals, "full, ms": 1e3 * full}
+        yield row
+
+
+def errors(_):
+    """`predict_error`, at one λ and at the best"""
+    for r, sizes in ((2, None), (2, [1.5, 0.8]), (10, None)):
+        model = bn.Model(4000, 100, 0.6, r, sigma=1, b_min=0.5, sizes=sizes)
+        for penalty in (*bn.PENALTIES, bn.Lq(3)):
+            predict = partial(bn.predict_error, model, 1200, penalty=penalty)
+            predict(0.1)  # loads the compiled code
+            yield {
+                "r": r,
+                "sizes": str(sizes or "equal"),
+                "penalty": str(penalty),
+                "one λ, ms": 1e3 * seconds(partial(predict, 0.1)),
+                "the best, ms": 1e3 * seconds(predict),
+            }
+
+
 def cores(_):
     """A sweep on two cores against one"""
     for engine, p, trials in (

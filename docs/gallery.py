@@ -20,6 +20,9 @@ MAIN = {
     "12_images": "gain",
     "13_genes": "genes",
     "14_your_data": "comparison",
+    "15_one_law": "one-law",
+    "16_other_designs": "one-design",
+    "17_beyond_recovery": "scores",
 }
 
 
