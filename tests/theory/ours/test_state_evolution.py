@@ -86,6 +86,26 @@ def test_the_ends_of_the_path():
     assert (nothing.squared_error, nothing.true_rows) == (pytest.approx(5), 0)
 
 
+@pytest.mark.parametrize("sigma", [0, 1e-4, 0.01])
+@pytest.mark.parametrize("penalty", bn.PENALTIES)
+def test_as_many_samples_as_features_is_no_special_case(penalty, sigma):
+    model = bn.Model(p=1000, s=50, overlap=0.5, sigma=sigma)
+    for lam in (None, 4e-4, 1e-5):
+        square = bn.predict_error(model, 1000, lam, penalty).squared_error
+        wide = bn.predict_error(model, 999, lam, penalty).squared_error
+        assert square == pytest.approx(wide, rel=0.05, abs=1e-8)
+
+
+def test_the_best_is_no_worse_than_selecting_nothing():
+    hopeless = bn.Model(p=796, s=72, overlap=0.25, b_min=60)
+    assert bn.predict_error(hopeless, 1, None, "dirty").squared_error < 72.1 * 60**2
+
+
+def test_the_noiseless_lasso_ignores_magnitudes():
+    model = bn.Model(p=1000, s=100, b_min=1e-3, spread=1e9)
+    assert bn.noiseless_threshold(model, "l1") == pytest.approx(329, abs=1)
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_no_lam_beats_the_best(seed):
     rng = np.random.default_rng(seed)

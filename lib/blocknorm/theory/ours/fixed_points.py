@@ -91,8 +91,11 @@ class FixedPoints:
         steps = noise * relative_step
         totals = self.rows.update(noise, steps)
         of_noise = self._noise(totals.errors) / noise
-        of_curvature = lam / steps + totals.freedoms.clip(0) / self.samples
-        return self._fold(np.log([of_noise, of_curvature])), totals
+        curvature = lam / steps
+        of_curvature = curvature + totals.freedoms.clip(0) / self.samples
+        # At n = p, any τ nearly fits if nothing is shrunk. Magnify the misses there.
+        scale = np.minimum(1, curvature + relative_step)
+        return self._fold(np.log([of_noise, of_curvature]) / scale), totals
 
     def _search(self, lam: float) -> bool:
         """Powell's method: first with cheap slopes, and then with all of them."""

@@ -8,7 +8,7 @@ from blocknorm.models.model import Model, require_covered
 from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
 from blocknorm.theory.ours.state_evolution import NOT_COVERED
 
-FAINT = 1e-7  # as a share of b_min, it stands for noise that tends to 0
+FAINT = 1e-7  # as a share of the magnitudes, it stands for noise that tends to 0
 LONGEST_STEP = 40  # in standard deviations, past which no row of 10³⁰⁰ is left
 
 
@@ -37,7 +37,7 @@ def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
     if not are_tasks_alike(model, norm):
         raise ValueError(f"{name} needs a penalty that treats tasks alike, not {norm}")
     rows = NoisyRows(model, norm)
-    noise = np.full(model.r, FAINT * model.b_min)
+    noise = np.full(model.r, FAINT * (model.b_min + model.spread))
 
     def dimension(t: float) -> float:
         """Σₖ E dist²(g, t·∂Ω(B̄ₖ))/r, which is the prox's error under faint noise."""

@@ -23,6 +23,9 @@ from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
 NOT_COVERED = ("shared", "covariance", "entries")
 NO_GAIN = 1e-4  # a smaller relative fall in the error ends the search for λ
 NEGLIGIBLE = 1e-10  # and so does an error below this share of the signal
+MOST_HALVINGS = 20
+NOISELESS_HALVINGS = 7  # the error then falls for ever, but a solver needs some λ
+CLEAR_RISE = 0.01  # of the log error
 GENTLE_BEND = 0.25  # of the log error, below which a parabola fits it
 
 
@@ -125,24 +128,37 @@ def _at(evolution: FixedPoints, lam: float) -> PredictedError:
 
 
 def _best_lam(evolution: FixedPoints) -> float:
-    """Halve or double λ while the error falls. Then close in, and fit a parabola."""
+    """Double and halve λ past the least error. Then close in, and fit a parabola."""
     first = evolution.likely_lam()
     negligible = NEGLIGIBLE * evolution.signal.mean()
+    most_halvings = MOST_HALVINGS if evolution.sigma else NOISELESS_HALVINGS
+
+    def lam(doublings: float) -> float:
+        return float(first * 2.0 ** max(doublings, -most_halvings))
 
     def log_error(doublings: float) -> float:
-        error = evolution.at(first * 2.0**doublings).errors.mean()
+        error = evolution.at(lam(doublings)).errors.mean()
         return math.log(max(error, negligible))
 
-    way = 1 if log_error(0) - NO_GAIN > log_error(1) else -1
-    best = 0.0
-    while log_error(best + way) < log_error(best) - NO_GAIN:
-        best += way
+    def selects_nothing(doublings: float) -> bool:
+        totals = evolution.at(lam(doublings))
+        return totals.true_rows + totals.false_rows < 0.01
+
+    # The error can be flat for long stretches of small λ, so look past those.
+    best = ahead = 0.0
+    while log_error(ahead) < log_error(best) + CLEAR_RISE:
+        best = min(best, ahead, key=log_error)
+        if selects_nothing(ahead):
+            break
+        ahead += 1
+    while log_error(best - 1) < log_error(best) - NO_GAIN:
+        best -= 1
 
     for reach in 0.5 ** np.arange(8):
         best = min(best, best - reach, best + reach, key=log_error)
         before, here, after = (log_error(best + k * reach) for k in (-1, 0, 1))
         bend = max(before - 2 * here + after, NO_GAIN)
-        if bend < GENTLE_BEND:
+        if bend < GENTLE_BEND and not selects_nothing(best + reach):
             break
     lowest = best + reach * np.clip((before - after) / (2 * bend), -1, 1)
-    return float(first * 2.0 ** min(lowest, best, key=log_error))
+    return lam(min(lowest, best, key=log_error))
