@@ -45,8 +45,8 @@ class PredictedError:
     Examples
     --------
     >>> bn.predict_error(bn.Model(p=1000, s=50, sigma=1), n=300, lam=0.2)
-    Predicted at lam=0.2: a squared error of 2... for each task
-      rows selected: 50 true and ... false
+    Predicted at lam=0.2: a squared error of 0.96... for each task
+      rows selected: 50 true and 59... false
     """
 
     squared_error: float
