@@ -12,7 +12,7 @@ from blocknorm.core.arguments import Array
 from blocknorm.plots import layers
 from blocknorm.plots.series import series_names
 from blocknorm.plots.style import SERIES, figure
-from blocknorm.simulation.success import MODEL_COLUMNS
+from blocknorm.simulation.labels import MODEL_COLUMNS
 from blocknorm.solver.results import Path
 from blocknorm.theory.paper.witness import Witness
 

@@ -14,9 +14,10 @@ from blocknorm.core.arguments import Integer, Whole, number
 from blocknorm.core.penalties import Event, PenaltyLike
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
+from blocknorm.simulation.labels import describe
 from blocknorm.simulation.sample_sizes import Unreachable, sample_size
 from blocknorm.simulation.setting import Trial, read_setting
-from blocknorm.simulation.success import OneOrMore, choices, describe, tell_apart
+from blocknorm.simulation.success import OneOrMore, choices
 from blocknorm.simulation.trials import repeat
 
 type Outcome = Mapping[str, object] | Sequence[Mapping[str, object]]
@@ -130,7 +131,7 @@ def crossings(
 
     rows = []
     with track("crossings", len(points), progress) as bar:
-        for (one, norm, goal), setting in zip(points, settings, strict=True):
+        for (one, norm, goal), point in zip(points, describe(settings), strict=True):
             try:
                 found = sample_size(
                     one,
@@ -147,11 +148,10 @@ def crossings(
                 low, high = found.crossing_interval
             except Unreachable:
                 n = low = high = math.inf
-            point = describe(setting)
             del point["n"]
             rows.append(point | {"trials": trials, "n": n, "low": low, "high": high})
             bar.advance()
-    return pd.DataFrame(tell_apart(rows, settings))
+    return pd.DataFrame(rows)
 
 
 def rescale(

@@ -13,12 +13,14 @@ from blocknorm.core.penalties import (
     Event,
     Penalty,
     PenaltyLike,
+    is_built_in,
     read_penalty,
 )
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model, require_covered
 from blocknorm.simulation.curves import MAX_N, Curve
 from blocknorm.simulation.error_plans import plan_for_error
+from blocknorm.simulation.labels import distinct_names
 from blocknorm.simulation.sample_sizes import PILOT, Search, Unreachable, round_up
 from blocknorm.simulation.trials import read_effort
 from blocknorm.simulation.usable_lams import usable_range
@@ -83,6 +85,8 @@ def plan(
     wanted = [penalties] if isinstance(penalties, str | Penalty) else list(penalties)
     norms = [read_penalty(penalty, model.r) for penalty in wanted]
 
+    names = distinct_names([_label(norm) for norm in norms])
+
     if squared_error is not None:
         squared_error = number("squared_error", squared_error)
         require_covered(model, "a plan for a squared_error", NOT_COVERED)
@@ -91,7 +95,7 @@ def plan(
 
     rows = []
     with track("plan", len(wanted), progress) as bar:
-        for norm, penalty in zip(norms, wanted, strict=True):
+        for name, norm, penalty in zip(names, norms, wanted, strict=True):
             if squared_error is None:
                 untuned = Curve(model, 1.0, penalty, event, "auto", effort, bar)
                 result = _plan_one(untuned, norm, target, error)
@@ -99,10 +103,16 @@ def plan(
                 result = plan_for_error(
                     model, _variants(penalty, model.r), squared_error
                 )
-            name = "dirty" if isinstance(norm, Dirty) else str(norm)
             rows.append({"penalty": name, "event": event, "note": ""} | result)
             bar.advance()
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _label(norm: Penalty) -> str | Penalty:
+    """The dirty model's ratio has a column of its own."""
+    if isinstance(norm, Dirty):
+        return "dirty"
+    return str(norm) if is_built_in(norm) else norm
 
 
 def _plan_one(

@@ -1,9 +1,8 @@
 """Success probabilities by Monte Carlo, at one point or over a grid."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ from blocknorm.core.printing import summary
 from blocknorm.core.progress import track
 from blocknorm.models.model import Model
 from blocknorm.simulation.intervals import mean_interval
+from blocknorm.simulation.labels import describe
 from blocknorm.simulation.setting import (
     ChosenEngine,
     Engine,
@@ -30,11 +30,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 type OneOrMore[Item] = Item | Iterable[Item]
-
-MODEL_COLUMNS = (
-    *("p", "s", "overlap", "r", "sigma", "b_min", "magnitude_gap"),
-    *("shared", "agreement", "spread", "sizes", "rows", "entries"),
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -202,10 +197,11 @@ def sweep(
     rows = []
     with track("sweep", len(settings) * effort.trials, progress) as bar:
         results = run_trials(settings, effort, bar.advance)
-        for setting, chances in zip(settings, results, strict=True):
+        points = describe(settings)
+        for setting, point, chances in zip(settings, points, results, strict=True):
             found = _summarise(chances, setting, error)
-            rows.append(describe(setting) | _findings(found))
-    return pd.DataFrame(tell_apart(rows, settings))
+            rows.append(point | _findings(found))
+    return pd.DataFrame(rows)
 
 
 def choices(value: object, *arguments: object) -> list[Any]:
@@ -215,58 +211,6 @@ def choices(value: object, *arguments: object) -> list[Any]:
     if np.iterable(value) and not isinstance(value, str):
         return list(value)
     return [value]
-
-
-def describe(setting: Setting | OwnSetting) -> dict[str, object]:
-    """A point as the first columns of a row."""
-    if isinstance(setting, OwnSetting):
-        return {"method": name_of(setting.trial), "n": setting.n}
-    model = setting.model
-    row = {name: getattr(model, name) for name in (*MODEL_COLUMNS, "u", "m")}
-    if model.p >= 2**63:  # too large for a column of integers
-        row["p"] = float(model.p)
-    return row | {
-        "agreement": math.nan if model.agreement is None else model.agreement,
-        "sizes": name_of(model.sizes or "equal"),
-        "rows": name_of(model.rows),
-        "entries": name_of(model.entries),
-        "n": setting.n,
-        "lam": setting.lam,
-        "penalty": name_of(setting.penalty),
-        "event": setting.event,
-    }
-
-
-def name_of(value: object) -> str:
-    """Text as it is, a function's name, or else the repr."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, partial):
-        named = (f"{key}={name_of(one)}" for key, one in value.keywords.items())
-        arguments = ", ".join([*map(name_of, value.args), *named])
-        return f"{name_of(value.func)}({arguments})"
-    return getattr(value, "__name__", None) or repr(value)
-
-
-def tell_apart(
-    rows: list[dict[str, object]], settings: Sequence[Setting | OwnSetting]
-) -> list[dict[str, object]]:
-    """Number the trials that share a name, as lambdas do, lest their curves merge."""
-    namesakes: dict[str, list[Trial]] = {}
-    for setting in settings:
-        if isinstance(setting, OwnSetting):
-            known = namesakes.setdefault(name_of(setting.trial), [])
-            if setting.trial not in known:
-                known.append(setting.trial)
-
-    def label(setting: Setting | OwnSetting) -> dict[str, object]:
-        if isinstance(setting, OwnSetting):
-            name = name_of(setting.trial)
-            if len(namesakes[name]) > 1:
-                return {"method": f"{name} {namesakes[name].index(setting.trial) + 1}"}
-        return {}
-
-    return [row | label(one) for row, one in zip(rows, settings, strict=True)]
 
 
 def _findings(found: Probability) -> dict[str, object]:

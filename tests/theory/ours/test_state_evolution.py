@@ -79,6 +79,16 @@ def test_a_matrix_gives_what_its_model_does():
     assert by_matrix.false_rows == pytest.approx(by_model.false_rows, rel=0.01)
 
 
+def test_a_pattern_may_give_the_tasks_different_rows():
+    model = bn.Model(p=60, r=3, overlap={2: 1}, sigma=0.01)
+    found = bn.predict_error(model, 12, 0.05)
+    by_matrix = bn.predict_error(model.draw(1).truth, 12, 0.05, sigma=0.01)
+    assert found.squared_error == pytest.approx(by_matrix.squared_error, rel=0.02)
+    assert found.false_rows == pytest.approx(by_matrix.false_rows, rel=0.02)
+    with pytest.raises(ValueError, match="overlap"):
+        bn.noiseless_threshold(model)
+
+
 def test_the_ends_of_the_path():
     small = bn.Model(p=100, s=5, sigma=1)
     assert bn.predict_error(small, 300, 1e-7).squared_error == pytest.approx(0.5, 0.01)

@@ -35,7 +35,10 @@ def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
     require_covered(model, name, (*NOT_COVERED, "sizes", "magnitude_gap"))
     norm = read_penalty(penalty, model.r)
     if not are_tasks_alike(model, norm):
-        raise ValueError(f"{name} needs a penalty that treats tasks alike, not {norm}")
+        raise ValueError(
+            f"{name} needs tasks that are alike, but the penalty {norm} or the "
+            f"overlap {model.overlap} treats some differently"
+        )
     rows = NoisyRows(model, norm)
     noise = np.full(model.r, FAINT * (model.b_min + model.spread))
 

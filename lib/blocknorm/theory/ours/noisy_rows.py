@@ -12,6 +12,7 @@ from blocknorm.solver.uneven_prox import uneven_prox
 from blocknorm.theory.ours.polar import choose_rays, points_outside
 
 POINTS = 2048  # about this many noisy copies stand for the true rows
+EVEN_ENOUGH = 0.01  # the share of their rows in which alike tasks may differ
 FEWEST_COPIES = 8  # of any one row
 
 
@@ -69,7 +70,16 @@ def are_tasks_alike(model: Model, penalty: Penalty) -> bool:
     _, probes = even_points(64, model.r)
     turned = np.roll(probes, 1, axis=1)
     is_symmetric = np.allclose(penalty.norm(probes), penalty.norm(turned))
-    return is_symmetric and not (model.sizes or (model.m and model.magnitude_gap))
+    if not is_symmetric or model.sizes or (model.m and model.magnitude_gap):
+        return False
+
+    # A pattern's rows are dealt in turn, so some tasks may get more of one kind.
+    rows, counts = model.distinct_rows
+    sharers = np.count_nonzero(rows, axis=1)
+    unevenness = sum(
+        np.ptp((counts * (sharers == kind)) @ (rows > 0)) for kind in model.pattern
+    )
+    return bool(unevenness <= EVEN_ENOUGH * model.s)
 
 
 def _copies(distinct_rows: int) -> int:
