@@ -399,7 +399,12 @@ def first_set(model: Model, names: Sequence[str]) -> str | None:
     return None
 
 
-def require_covered(model: Model, asker: str, refused: Sequence[str] = ()) -> None:
+def require_covered(
+    model: Model,
+    asker: str,
+    refused: Sequence[str] = (),
+    advice: str = "simulate it with engine='auto'",
+) -> None:
     """Refuse a model that has its own `draw`, or sets a `refused` argument."""
     if has_own_draw(model):
         raise ValueError(
@@ -407,7 +412,4 @@ def require_covered(model: Model, asker: str, refused: Sequence[str] = ()) -> No
             "overrides draw: use simulate, sweep or sample_size, with the full engine"
         )
     if needed := first_set(model, refused):
-        raise ValueError(
-            f"{asker} needs {needed}. Measure this model instead: simulate and "
-            "sample_size take it with engine='auto', and so does a trial of your own."
-        )
+        raise ValueError(f"{asker} needs {needed}. For this model, {advice}.")

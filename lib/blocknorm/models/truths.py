@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from blocknorm.core.arguments import Array, Indices, Mask, require_room
+from blocknorm.core.penalties.base import Penalty, ignores_signs
 
 if TYPE_CHECKING:
     from blocknorm.models.model import Model
 
 MOST_LISTED = 6  # tasks on a row for which every pattern of signs is listed
+MOST_PATTERNS = 2048  # where the signs matter to the penalty
 TYPICAL_GIB = 0.25
 
 
@@ -59,28 +61,31 @@ class TypicalRows(NamedTuple):
     normals: Array  # an evenly spread standard normal vector to go with each
 
 
-def typical_rows(model: "Model", least: int = 1) -> TypicalRows:
+def typical_rows(model: "Model", penalty: Penalty, least: int = 1) -> TypicalRows:
     """At least `least` versions, a power of two, of each distinct row.
 
     The versions differ in their signs, their magnitudes and their normals.
     """
     distinct, counts = model.distinct_rows
-    tables = {sharers: _sign_patterns(sharers) for sharers in model.pattern}
-    versions = [max(least, len(tables[int(k)])) for k in np.count_nonzero(distinct, 1)]
+    signs_matter = not ignores_signs(penalty, model.r)
+    tables = {k: _sign_patterns(model, k, signs_matter) for k in model.pattern}
+    versions = [
+        max(least, len(tables[int(k)][0])) for k in np.count_nonzero(distinct, 1)
+    ]
     what = f"the limit problem for {len(distinct)} distinct rows of {model.r} tasks"
     require_room(what, sum(versions) * model.r, gib=TYPICAL_GIB)
 
     parts = []
     for row, count, size in zip(distinct, counts, versions, strict=True):
         used = row > 0
-        patterns = tables[int(used.sum())]
+        patterns, how_often = tables[int(used.sum())]
         each = size // len(patterns)
         uniforms, normals = (
             even_points(size, model.r) if least > 1 else _middle(size, model.r)
         )
         rows = row + used * model.spread * uniforms
         rows[:, used] *= patterns.repeat(each, axis=0)
-        shares = _pattern_shares(model, *patterns.shape).repeat(each) / each
+        shares = how_often.repeat(each) / each
         occurs = shares > 0
         parts.append((rows[occurs], count * shares[occurs], normals[occurs]))
     return TypicalRows(*map(np.concatenate, zip(*parts, strict=True)))
@@ -101,26 +106,32 @@ def even_points(size: int, r: int) -> tuple[Array, Array]:
     return points[:, r:], (normals - normals.mean(axis=0)) / normals.std(axis=0)
 
 
-def _sign_patterns(sharers: int) -> Array:
-    """The signs that a row can have, up to an overall sign. The first all agree.
+def _sign_patterns(
+    model: "Model", sharers: int, signs_matter: bool
+) -> tuple[Array, Array]:
+    """A row's signs up to an overall sign, and their shares. The first all agree.
 
-    Of many tasks' patterns, we list a Hadamard matrix: its columns are uncorrelated
-    too, which is all that matters under a norm that ignores signs.
+    Of many tasks' patterns we list a sample. For a norm that ignores signs, a Hadamard
+    matrix is enough: only the correlation of two tasks' signs matters then.
     """
-    if sharers <= MOST_LISTED:
-        bits = np.arange(2 ** (sharers - 1))[:, None] >> np.arange(sharers)
-    else:
+    every = 2 ** (sharers - 1)
+    is_hadamard = sharers > MOST_LISTED and not signs_matter
+    if is_hadamard:
         size = 2 ** math.ceil(math.log2(sharers))
         bits = np.bitwise_count(np.arange(size)[:, None] & np.arange(sharers))
-    return np.asarray(1.0 - 2.0 * (bits & 1))
+    elif every <= MOST_PATTERNS:
+        bits = np.arange(every)[:, None] >> np.arange(sharers)
+    else:
+        bits = np.random.default_rng(0).integers(2, size=(MOST_PATTERNS, sharers))
+        bits[0] = 0
+    patterns = 1.0 - 2.0 * (bits & 1)
 
-
-def _pattern_shares(model: "Model", patterns: int, sharers: int) -> Array:
-    """How often each pattern occurs, so that two tasks' signs agree as in a draw."""
-    if model.agreeing is None or sharers == 1:
-        return np.full(patterns, 1 / patterns)
-    agreeing = model.agreeing / model.m
-    if sharers > MOST_LISTED:
-        correlation = agreeing - (1 - agreeing) / (2.0 ** (sharers - 1) - 1)
-        agreeing = (1 + correlation * (patterns - 1)) / patterns
-    return np.append(agreeing, np.full(patterns - 1, (1 - agreeing) / (patterns - 1)))
+    listed = len(patterns)
+    if sharers == 1:
+        return patterns, np.ones(1)
+    agreeing = 1 / every if model.agreeing is None else model.agreeing / model.m
+    if is_hadamard:
+        correlation = agreeing - (1 - agreeing) / (every - 1)
+        agreeing = (1 + correlation * (listed - 1)) / listed
+    others = np.full(listed - 1, (1 - agreeing) / (listed - 1))
+    return patterns, np.append(agreeing, others)

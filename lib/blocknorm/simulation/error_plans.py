@@ -18,7 +18,14 @@ def plan_for_error(
 
     @cache
     def best(n: int, variant: int) -> PredictedError:
-        return predict_error(model, n, None, variants[variant])
+        found = predict_error(model, n, None, variants[variant])
+        # With no noise the best λ is a limit, so go on for as long as that pays.
+        while not model.sigma and found.squared_error > target:
+            further = predict_error(model, n, found.lam / 4, variants[variant])
+            if further.squared_error > found.squared_error / 4:
+                break
+            found = further
+        return found
 
     def least_n(variant: int, start: int) -> int | None:
         def excess(n: float) -> float:

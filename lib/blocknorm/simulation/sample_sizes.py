@@ -185,7 +185,8 @@ class Search:
         if curve.lam is None:
             return Unreachable(
                 f"no n up to {curve.largest_n:,} reaches probability {self.target:g}: "
-                f"there it is {curve.probability(curve.largest_n):.2g}. Raise max_n."
+                f"there it is {curve.probability(curve.largest_n):.2g}. The search "
+                "assumes that success rises with n. If it does, raise max_n."
             )
         return Unreachable(
             f"no n reaches probability {self.target:g} for {curve.event!r} recovery "
@@ -233,7 +234,7 @@ class Search:
         # What the probability would rise over the span, at its slope in the middle.
         rise = 2 * SLOPE_SPAN * coin_variance
         variance = coin_variance
-        if self.curve.setting(self.n).engine == "exact":  # its trials vary less
+        if self.curve.setting(self.n).engine in ("exact", "own"):  # these may vary less
             many = self._cheap_curve(max(trials, min(enough, 10 * trials), PILOT))
             nearest = min(self.tried, key=lambda n: abs(n - self.crossing))
             variance = float(many.chances(nearest).var())

@@ -1,5 +1,6 @@
 """One point of a simulation, checked, with the engine that will run it."""
 
+import inspect
 from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
@@ -60,6 +61,8 @@ def read_setting(
                 "a trial of your own does its own solving: "
                 "leave out lam, penalty, event and engine"
             )
+        if next(iter(inspect.signature(model).parameters), None) == "rng":
+            raise ValueError("a trial is called as trial(n, rng): put n first")
         return OwnSetting(model, n)
     if not isinstance(model, Model):
         raise ValueError(f"model must be a Model or a trial(n, rng), got {model!r}")

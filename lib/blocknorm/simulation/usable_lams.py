@@ -8,7 +8,13 @@ import numpy as np
 
 from blocknorm.core.arguments import Array, Indices, Mask
 from blocknorm.core.penalties import Event, Penalty, is_built_in
-from blocknorm.core.penalties.base import dual_norms, prox_each, recovers, support
+from blocknorm.core.penalties.base import (
+    dual_norms,
+    prox_each,
+    recovers,
+    strength,
+    support,
+)
 from blocknorm.models.covariances import square_root
 from blocknorm.models.model import Model
 from blocknorm.models.truths import draw_places, draw_true_rows, typical_rows
@@ -39,7 +45,7 @@ def usable_range(
     """
     each = [
         _working_range(problem, penalty, event)
-        for problem in _endless_problems(model, seed)
+        for problem in _endless_problems(model, penalty, seed)
     ]
     ranges = [found for found in each if found is not None]
     if not ranges:
@@ -116,9 +122,9 @@ class _Correlated(NamedTuple):
 type _Endless = _Uncorrelated | _Correlated
 
 
-def _endless_problems(model: Model, seed: int) -> Iterator[_Endless]:
+def _endless_problems(model: Model, penalty: Penalty, seed: int) -> Iterator[_Endless]:
     if model.covariance is None and not model.spread:
-        yield _Uncorrelated(typical_rows(model).rows)
+        yield _Uncorrelated(typical_rows(model, penalty).rows)
         return
     rng = np.random.default_rng(seed)
     for truth in draw_true_rows(model, rng, DRAWS):
@@ -135,6 +141,7 @@ def _working_range(problem: _Endless, penalty: Penalty, event: Event) -> Range |
     while few values work, the grid is refined there.
     """
     smallest, largest = problem.span(penalty)
+    smallest /= max(1, strength(penalty, problem.truth.shape[1]))
     if largest <= smallest:
         return None
     steps = math.ceil(PER_DECADE * math.log10(largest / smallest))

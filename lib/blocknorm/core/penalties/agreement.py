@@ -73,7 +73,12 @@ def _call(
     """Call a method, with a row of zeros added, and check the form of its answer."""
     padded = np.vstack([rows, np.zeros(rows.shape[1])])
     given = padded.copy()
-    answer = np.asarray(getattr(penalty, method)(given, *step), dtype=np.float64)
+    try:
+        answer = np.asarray(getattr(penalty, method)(given, *step), dtype=np.float64)
+    except Exception as error:
+        name = f"{type(penalty).__name__}.{method}"
+        error.add_note(f"{name} was given rows of r = {rows.shape[1]} tasks.")
+        raise
     expected = (len(padded), *shape[1:])
     if answer.shape != expected:
         _refuse(

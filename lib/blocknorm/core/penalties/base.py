@@ -116,6 +116,17 @@ def dual_norms(penalty: Penalty, rows: Array) -> Array:
     return np.reshape(flat, rows.shape[:-1])
 
 
+def ignores_signs(penalty: Penalty, r: int) -> bool:
+    """Whether the norm depends on a row's magnitudes alone."""
+    probes = np.random.default_rng(0).standard_normal((32, r))
+    return np.allclose(penalty.norm(probes), penalty.norm(np.abs(probes)), atol=0)
+
+
+def strength(penalty: Penalty, r: int) -> float:
+    """The most that the prox moves an entry, for each unit of its step."""
+    return float(penalty.norm(np.eye(r)).max())
+
+
 def signed_support(
     penalty: Penalty, coef: Array, rule: SignRule | None = None
 ) -> Signs:

@@ -13,7 +13,8 @@ STARTS = 64
 MOST_CLIMBS = 200
 JUST_OUTSIDE = 1 + 1e-6
 RAYS = 256
-BISECTIONS = 40
+RAYS_IN_THE_PLANE = 64
+BISECTIONS = 26
 
 
 def widest_variance(covariance: Array, penalty: Penalty) -> float:
@@ -54,7 +55,8 @@ def exit_variances(
     """
     root = square_root(covariance)
     # Along a column of the covariance lies the nearest point of a face across an axis.
-    ways = np.vstack([directions(RAYS, len(root)), root])
+    evenly = directions(RAYS if len(root) > 2 else RAYS_IN_THE_PLANE, len(root))
+    ways = np.vstack([evenly, root])
     ways = ways[np.linalg.norm(ways @ root, axis=1) > 1e-9 * np.abs(root).max()]
     ways = ways / np.linalg.norm(ways, axis=1, keepdims=True)
     rays = np.vstack([ways, -ways]) @ root

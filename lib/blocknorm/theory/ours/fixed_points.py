@@ -21,19 +21,16 @@ FAINTEST = 1e-10  # noise below this share of a coefficient is lost in rounding
 
 
 class FixedPoints:
-    """The fixed points of one problem. Each λ starts from the nearest before it.
+    """The fixed points of one problem. Each λ starts from those solved before it.
 
     A state is log τ, followed by the log of the step λ/κ in units of τ. The second
     changes little with λ. Tasks that are alike have one of each between them.
     """
 
-    def __init__(
-        self, rows: NoisyRows, samples: Array, sigma: float, is_alike: bool
-    ) -> None:
+    def __init__(self, rows: NoisyRows, samples: Array, sigma: float) -> None:
         self.rows = rows
         self.samples = samples
         self.sigma = sigma
-        self.is_alike = is_alike
         self.signal = rows.true.counts @ rows.true.rows**2
         self.least_noise = FAINTEST * np.abs(rows.true.rows).max()
         self.solved: dict[float, tuple[Array, Totals]] = {}
@@ -47,8 +44,8 @@ class FixedPoints:
             if not ahead:
                 return self.solved[lam][1]
             hard = ahead[-1]
-            easier = math.sqrt(hard * self._nearest(hard)) if self.solved else 8 * hard
-            ahead.append(easier)
+            known = self._by_nearness(hard)
+            ahead.append(math.sqrt(hard * known[0]) if known else 8 * hard)
         raise ValueError(f"state evolution did not settle at lam={lam:g}")
 
     def likely_lam(self) -> float:
@@ -66,15 +63,20 @@ class FixedPoints:
         noise = np.sqrt((self.sigma**2 + errors) / self.samples)
         return np.asarray(np.hypot(noise, self.least_noise))
 
-    def _nearest(self, lam: float) -> float:
-        return min(self.solved, key=lambda other: abs(math.log(other / lam)))
+    def _by_nearness(self, lam: float) -> list[float]:
+        return sorted(self.solved, key=lambda other: abs(math.log(other / lam)))
 
     def _start(self, lam: float) -> Array:
         if not self.solved:  # as for an estimate of zero
             noise = self._noise(self.signal)
             step = max(lam, self._safe_step(noise))
             return self._fold(np.log([noise, step / noise]))
-        nearest = self._nearest(lam)
+        nearest, *others = self._by_nearness(lam)
+        if others:  # follow the line through the nearest two, but not far
+            share = math.log(lam / nearest) / math.log(others[0] / nearest)
+            here = self.solved[nearest][0]
+            return here + max(share, -1) * (self.solved[others[0]][0] - here)
+
         log_noise, log_step = self.solved[nearest][0].reshape(2, -1)
         # The step follows λ to the degree that κ is near 1.
         curvature = nearest * np.exp(-log_noise - log_step)
@@ -82,7 +84,7 @@ class FixedPoints:
 
     def _fold(self, pair: Array) -> Array:
         """From (2, r) to the shape of a state."""
-        return pair.mean(axis=1) if self.is_alike else pair.ravel()
+        return pair.mean(axis=1) if self.rows.is_alike else pair.ravel()
 
     def _misses(self, state: Array, lam: float) -> tuple[Array, Totals]:
         """How far the two equations are from holding, in logarithms."""

@@ -5,11 +5,11 @@ from scipy.optimize import minimize_scalar
 
 from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.models.model import Model, require_covered
-from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
-from blocknorm.theory.ours.state_evolution import NOT_COVERED
+from blocknorm.theory.ours.noisy_rows import NoisyRows
+from blocknorm.theory.ours.state_evolution import ADVICE, NOT_COVERED
 
 FAINT = 1e-7  # as a share of the magnitudes, it stands for noise that tends to 0
-LONGEST_STEP = 40  # in standard deviations, past which no row of 10³⁰⁰ is left
+LONGEST_STEP = 80  # in standard deviations, past which no row of 10³⁰⁰ is left
 
 
 def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
@@ -32,24 +32,24 @@ def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
     329
     """
     name = "noiseless_threshold"
-    require_covered(model, name, (*NOT_COVERED, "sizes", "magnitude_gap"))
+    require_covered(model, name, (*NOT_COVERED, "sizes", "magnitude_gap"), ADVICE)
     norm = read_penalty(penalty, model.r)
-    if not are_tasks_alike(model, norm):
+    rows = NoisyRows(model, norm)
+    if not rows.is_alike:
         raise ValueError(
             f"{name} needs tasks that are alike, but the penalty {norm} or the "
             f"overlap {model.overlap} treats some differently"
         )
-    rows = NoisyRows(model, norm)
     noise = np.full(model.r, FAINT * (model.b_min + model.spread))
 
     def dimension(t: float) -> float:
         """Σₖ E dist²(g, t·∂Ω(B̄ₖ))/r, which is the prox's error under faint noise."""
         return float(rows.update(noise, t * noise).errors.mean() / noise[0] ** 2)
 
-    longest = LONGEST_STEP * norm.dual_norm(np.ones((1, model.r)))[0]
+    longest = LONGEST_STEP * norm.dual_norm(rows.rays.ways).max()
     found = minimize_scalar(
         lambda t: np.log(dimension(t)),
         bounds=(0, longest),
-        options={"xatol": 1e-4 * longest},
+        options={"xatol": 1e-5 * longest},
     )
     return min(float(np.exp(found.fun)), float(model.p))

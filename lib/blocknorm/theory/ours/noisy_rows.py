@@ -29,15 +29,19 @@ class NoisyRows:
     """The rows of a model, or of a (p, r) matrix, each with Gaussian noise added."""
 
     def __init__(self, truth: Model | Array, penalty: Penalty) -> None:
+        self.is_alike = isinstance(truth, Model) and are_tasks_alike(truth, penalty)
         if isinstance(truth, Model):
-            self.true = typical_rows(truth, _copies(len(truth.distinct_rows.counts)))
+            copies = _copies(len(truth.distinct_rows.counts))
+            if truth.r > 2 and not self.is_alike:  # no averaging over tasks helps
+                copies *= 4
+            self.true = typical_rows(truth, penalty, copies)
             self.unused = float(truth.p - truth.u)
         else:
             self.true = _copies_of(truth[truth.any(axis=1)])
             self.unused = float(np.sum(~truth.any(axis=1)))
         self.r = self.true.rows.shape[1]
         self.penalty = penalty
-        self.rays = choose_rays(penalty, self.r)
+        self.rays = choose_rays(penalty, self.r, self.is_alike)
         self._last_errors: Array | float = 0.0  # in units of the noise
 
     def update(self, noise: Array, steps: Array) -> Totals:
@@ -69,7 +73,7 @@ def are_tasks_alike(model: Model, penalty: Penalty) -> bool:
     """Whether the model and the penalty treat every task in the same way."""
     _, probes = even_points(64, model.r)
     turned = np.roll(probes, 1, axis=1)
-    is_symmetric = np.allclose(penalty.norm(probes), penalty.norm(turned))
+    is_symmetric = np.allclose(penalty.norm(probes), penalty.norm(turned), atol=0)
     if not is_symmetric or model.sizes or (model.m and model.magnitude_gap):
         return False
 

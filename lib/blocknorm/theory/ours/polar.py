@@ -18,6 +18,7 @@ from blocknorm.models.truths import even_points
 ANGLES = 256  # a peak is at least 0.027 wide, even against 10³⁰⁰ rows
 RAYS_IN_THE_PLANE = 48
 RAYS = 256  # past two tasks, chosen from the candidates
+RAYS_IN_ALL = 800  # for tasks that differ
 CANDIDATES = 2**15
 NODES, NODE_WEIGHTS = np.polynomial.legendre.leggauss(10)
 LEFT_OUT = 1e-6  # the share of a direction's mass at either end that is ignored
@@ -53,16 +54,31 @@ class Rays(NamedTuple):
     shares: Array
 
 
-def choose_rays(penalty: Penalty, r: int) -> Rays:
-    """Past two tasks, we keep most rays where the dual ball is left soonest."""
+def choose_rays(penalty: Penalty, r: int, is_alike: bool) -> Rays:
+    """Past two tasks, we keep most rays where the dual ball is left soonest.
+
+    Tasks that differ each need enough rays near their own axis.
+    """
     if r <= 2:
         ways = directions(RAYS_IN_THE_PLANE, r)
         return Rays(ways, np.full(len(ways), 1 / len(ways)))
     candidates = directions(min(CANDIDATES, 2 ** (21 - r.bit_length())), r)
-    soonest_first = np.argsort(-penalty.dual_norm(candidates))
-    ranks = np.unique(np.round(np.linspace(0, 1, RAYS) ** 3 * len(candidates)))
-    middles = ((ranks[:-1] + ranks[1:]) // 2).astype(int)
-    return Rays(candidates[soonest_first[middles]], np.diff(ranks) / len(candidates))
+    # A task that the norm weighs more is as likely to matter, for its error is larger.
+    reaches = penalty.dual_norm(candidates * penalty.norm(np.eye(r)))
+    soonest_first = np.argsort(-reaches)
+
+    groups = [soonest_first]
+    if not is_alike:
+        nearest_axis = np.abs(candidates[soonest_first]).argmax(axis=1)
+        groups = [soonest_first[nearest_axis == task] for task in range(r)]
+    each = RAYS if is_alike else min(RAYS, max(RAYS_IN_ALL // r, 8))
+    kept = []
+    shares = []
+    for group in groups:
+        ranks = np.unique(np.round(np.linspace(0, 1, each) ** 3 * len(group)))
+        kept.append(group[((ranks[:-1] + ranks[1:]) // 2).astype(int)])
+        shares.append(np.diff(ranks) / len(candidates))
+    return Rays(candidates[np.concatenate(kept)], np.concatenate(shares))
 
 
 def points_outside(

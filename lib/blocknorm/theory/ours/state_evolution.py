@@ -18,12 +18,13 @@ from blocknorm.core.penalties import PenaltyLike, read_penalty
 from blocknorm.core.printing import summary
 from blocknorm.models.model import Model, require_covered
 from blocknorm.theory.ours.fixed_points import FixedPoints
-from blocknorm.theory.ours.noisy_rows import NoisyRows, are_tasks_alike
+from blocknorm.theory.ours.noisy_rows import NoisyRows
 
 NOT_COVERED = ("shared", "covariance", "entries")
+ADVICE = "draw problems from it and solve them, as with `experiment`"
 NO_GAIN = 1e-4  # a smaller relative fall in the error ends the search for λ
-NEGLIGIBLE = 1e-10  # and so does an error below this share of the signal
-MOST_HALVINGS = 20
+NEGLIGIBLE = 1e-10  # and so, with no noise, does this share of the signal
+MOST_HALVINGS = 30
 NOISELESS_HALVINGS = 7  # the error then falls for ever, but a solver needs some λ
 CLEAR_RISE = 0.01  # of the log error
 GENTLE_BEND = 0.25  # of the log error, below which a parabola fits it
@@ -98,17 +99,16 @@ def predict_error(
     if isinstance(model, Model):
         if sigma is not None:
             raise ValueError("a Model has its own sigma: leave sigma out")
-        require_covered(model, "predict_error", NOT_COVERED)
+        require_covered(model, "predict_error", NOT_COVERED, ADVICE)
         norm = read_penalty(penalty, model.r)
         samples = np.array(model.samples(n), dtype=float)
-        is_alike = are_tasks_alike(model, norm)
-        evolution = FixedPoints(NoisyRows(model, norm), samples, model.sigma, is_alike)
+        evolution = FixedPoints(NoisyRows(model, norm), samples, model.sigma)
     else:
         truth = _read_truth(model)
         r = truth.shape[1]
         rows = NoisyRows(truth, read_penalty(penalty, r))
         sigma = number("sigma", sigma, closed=True)
-        evolution = FixedPoints(rows, np.full(r, float(n)), sigma, is_alike=False)
+        evolution = FixedPoints(rows, np.full(r, float(n)), sigma)
     return _at(evolution, _best_lam(evolution) if lam is None else lam)
 
 
@@ -130,7 +130,7 @@ def _at(evolution: FixedPoints, lam: float) -> PredictedError:
 def _best_lam(evolution: FixedPoints) -> float:
     """Double and halve λ past the least error. Then close in, and fit a parabola."""
     first = evolution.likely_lam()
-    negligible = NEGLIGIBLE * evolution.signal.mean()
+    negligible = 0 if evolution.sigma else NEGLIGIBLE * evolution.signal.mean()
     most_halvings = MOST_HALVINGS if evolution.sigma else NOISELESS_HALVINGS
 
     def lam(doublings: float) -> float:

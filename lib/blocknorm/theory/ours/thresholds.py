@@ -5,8 +5,15 @@ import math
 import numpy as np
 
 from blocknorm.core.arguments import Array, Whole, number
-from blocknorm.core.penalties import Dirty, Event, Penalty, PenaltyLike, read_penalty
-from blocknorm.core.penalties.base import prox_each, recovers, require_event
+from blocknorm.core.penalties import (
+    Dirty,
+    Event,
+    Penalty,
+    PenaltyLike,
+    is_built_in,
+    read_penalty,
+)
+from blocknorm.core.penalties.base import prox_each, recovers, require_event, strength
 from blocknorm.core.penalties.built_in import L1, Linf
 from blocknorm.models.model import Model, require_covered
 from blocknorm.models.truths import typical_rows
@@ -15,6 +22,7 @@ from blocknorm.theory.ours.signs_law import signs_threshold
 
 TINY_LAM = 1e-5  # as a share of b_min, it stands for λ → 0
 SPREAD_POINTS = 1024  # for each distinct row, to average over random magnitudes
+SEARCHED_POINTS = 128  # the same, where each point needs a search of its own
 
 
 def noise_share(model: Model, n: Whole, lam: float) -> float:
@@ -73,7 +81,7 @@ def threshold(
     weight = _read_lam(model, norm, lam)
 
     # With endless samples, each row of the solution is the prox of its truth.
-    truth, counts, _ = typical_rows(model, _points_for(model))
+    truth, counts, _ = typical_rows(model, norm, _points_for(model, norm, event))
     coef = prox_each(norm, truth, weight)
     # The ties of "linf" are judged later, by how far each dual is from zero.
     if not recovers(norm, coef, truth, "union" if isinstance(norm, Linf) else event):
@@ -97,14 +105,17 @@ def _read_lam(model: Model, norm: Penalty, lam: float | None) -> float:
         for name in ("magnitude_gap", "spread"):
             if getattr(model, name):
                 raise ValueError(f"the law depends on {name} / lam: pass lam")
-    return TINY_LAM * model.b_min
+    return TINY_LAM * model.b_min / strength(norm, model.r)
 
 
-def _points_for(model: Model) -> int:
+def _points_for(model: Model, norm: Penalty, event: Event) -> int:
     """Many tasks have many distinct rows, over which the errors average out."""
     if not model.spread:
         return 1
-    return SPREAD_POINTS if model.r <= 16 else 16
+    if model.r > 16:
+        return 16
+    is_searched = event == "signed" and not is_built_in(norm)
+    return SEARCHED_POINTS if is_searched else SPREAD_POINTS
 
 
 def _load(model: Model, products: Array) -> Array:
