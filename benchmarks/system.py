@@ -59,14 +59,14 @@ def correlated(_):
 
 def errors(_):
     """`predict_error`, at one λ and at the best"""
-    for r, sizes in ((2, None), (2, [1.5, 0.8]), (10, None)):
+    for r, sizes in ((2, None), (2, [1.5, 0.8]), (10, None), (10, [1.5, 0.8] * 5)):
         model = bn.Model(4000, 100, 0.6, r, sigma=1, b_min=0.5, sizes=sizes)
         for penalty in (*bn.PENALTIES, bn.Lq(3)):
             predict = partial(bn.predict_error, model, 1200, penalty=penalty)
             predict(0.1)  # loads the compiled code
             yield {
                 "r": r,
-                "sizes": str(sizes or "equal"),
+                "sizes": "unequal" if sizes else "equal",
                 "penalty": str(penalty),
                 "one λ, ms": 1e3 * seconds(partial(predict, 0.1)),
                 "the best, ms": 1e3 * seconds(predict),

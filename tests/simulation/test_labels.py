@@ -1,29 +1,12 @@
 """Rows that simulated different things never carry the same label."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from tests.lopsided_penalties import Weighted
 
 import blocknorm as bn
 from blocknorm import plots
 
 MODEL = bn.Model(p=12, s=2)
-
-
-@dataclass(repr=False)
-class Weighted(bn.Penalty):
-    """A Lasso with a weight for each task. Its repr leaves the array out."""
-
-    weights: np.ndarray
-
-    def norm(self, rows):
-        return abs(rows) @ self.weights
-
-    def dual_norm(self, rows):
-        return (abs(rows) / self.weights).max(axis=-1)
-
-    def prox(self, rows, step):
-        return rows - np.clip(rows, -step * self.weights, step * self.weights)
 
 
 def test_penalties_of_one_name_are_numbered():

@@ -60,3 +60,13 @@ def test_a_trial_takes_no_lam_and_a_model_needs_one():
         bn.simulate(coin, 10, 0.1)
     with pytest.raises(ValueError, match="lam"):
         bn.simulate(bn.Model(p=8, s=2), 10)
+
+
+def test_a_trial_that_returns_its_chance_has_no_sampling_error():
+    found = bn.sample_size(lambda n, rng: 1 - np.exp(-n / 500), probability=0.9)
+    assert (found.n, found.stderr) == (1152, pytest.approx(0, abs=1e-6))
+
+
+def test_swapped_arguments_are_named():
+    with pytest.raises(ValueError, match="put n first"):
+        bn.simulate(lambda rng, n: rng.random() < 0.5, 10)

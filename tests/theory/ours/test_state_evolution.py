@@ -166,6 +166,16 @@ def test_a_plan_for_an_error_gives_the_least_n():
     assert bn.plan(MODEL, penalties="l1", squared_error=1e-15).n[0] == np.inf
 
 
+@pytest.mark.slow
+def test_a_plan_may_aim_far_below_the_signal():
+    def needs(target, **options):
+        model = bn.Model(p=1000, s=100, **options)
+        return bn.plan(model, penalties="l1", squared_error=target).n[0]
+
+    assert needs(1e-3, b_min=1000) == pytest.approx(needs(1e-3, b_min=10), rel=0.01)
+    assert needs(1e-9, sigma=0) == pytest.approx(329, abs=2)  # the noiseless threshold
+
+
 @pytest.mark.parametrize(
     "option",
     [{"shared": True}, {"covariance": np.eye(8)}, {"entries": "rademacher"}],
