@@ -61,10 +61,15 @@ def draw(family, shared, seed):
 def assert_solved(X, y, lam, penalty, coef):
     """The columns have about unit length, so rounding the coefficients to floats moves
     a row's dual by up to ε·Σ|B|/λ. The checks allow ten times that.
+
+    The solver also stops once each task's dual is within 32ε‖β‖/λ, which it counts as
+    rounding. A row's dual norm can add that up over the tasks.
     """
     rounding = 10 * np.finfo(float).eps * np.abs(coef).sum() / lam
     assert gap_by_definition(X, y, lam, penalty, coef) <= 1e-8 + rounding
-    assert_optimal(X, y, lam, penalty, coef, slack=1e-7 + rounding)
+    largest_task = np.linalg.norm(coef, axis=0).max()
+    forgiven = coef.shape[1] * 32 * np.finfo(float).eps * largest_task / lam
+    assert_optimal(X, y, lam, penalty, coef, slack=1e-7 + max(rounding, forgiven))
 
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
