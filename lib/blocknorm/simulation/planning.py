@@ -24,7 +24,7 @@ from blocknorm.simulation.labels import distinct_names
 from blocknorm.simulation.sample_sizes import PILOT, Search, Unreachable, round_up
 from blocknorm.simulation.trials import read_effort
 from blocknorm.simulation.usable_lams import usable_range
-from blocknorm.theory.ours.state_evolution import ADVICE, NOT_COVERED
+from blocknorm.theory.ours.state_evolution import require_predictable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +89,7 @@ def plan(
 
     if squared_error is not None:
         squared_error = number("squared_error", squared_error)
-        require_covered(model, "a plan for a squared_error", NOT_COVERED, ADVICE)
+        require_predictable(model, "a plan for a squared_error")
         if (probability, event) != (0.9, "signed"):
             raise ValueError("aim at a squared_error, or at a probability and an event")
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from blocknorm.core.arguments import Array
-from blocknorm.core.penalties.base import Penalty, prox_each
+from blocknorm.core.penalties.base import Penalty, prox_each, strength
 from blocknorm.solver.kernels.margins import CORRELATION_ERROR
 from blocknorm.solver.kernels.subproblem import Subproblem
 from blocknorm.solver.products import times
@@ -25,7 +25,7 @@ class ProximalProblem:
             self.curvature = np.einsum("dkj,dkj->dk", problem.atoms, problem.atoms)
         steepest = self.curvature.max(axis=0)
         self.units = 1 / np.where(steepest > 0, steepest, 1.0)
-        self.largest_axis = penalty.norm(np.eye(len(self.coef))).max()
+        self.largest_axis = strength(penalty, len(self.coef))
         self.correlations = self._correlations_of(problem.state).copy()
 
     def thresholds(self, step: float) -> Array:

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 
 from blocknorm.core.penalties import PenaltyLike, read_penalty
-from blocknorm.models.model import Model, require_covered
+from blocknorm.models.model import Model
 from blocknorm.theory.ours.noisy_rows import NoisyRows
-from blocknorm.theory.ours.state_evolution import ADVICE, NOT_COVERED
+from blocknorm.theory.ours.state_evolution import require_predictable
 
 FAINT = 1e-7  # as a share of the magnitudes, it stands for noise that tends to 0
 LONGEST_STEP = 80  # in standard deviations, past which no row of 10³⁰⁰ is left
@@ -32,7 +32,7 @@ def noiseless_threshold(model: Model, penalty: PenaltyLike = "linf") -> float:
     329
     """
     name = "noiseless_threshold"
-    require_covered(model, name, (*NOT_COVERED, "sizes", "magnitude_gap"), ADVICE)
+    require_predictable(model, name, "sizes", "magnitude_gap")
     norm = read_penalty(penalty, model.r)
     rows = NoisyRows(model, norm)
     if not rows.is_alike:

@@ -67,11 +67,14 @@ def choose_rays(penalty: Penalty, r: int, is_alike: bool) -> Rays:
     reaches = penalty.dual_norm(candidates * penalty.norm(np.eye(r)))
     soonest_first = np.argsort(-reaches)
 
-    groups = [soonest_first]
-    if not is_alike:
+    if is_alike:
+        groups = [soonest_first]
+        each = RAYS
+    else:
         nearest_axis = np.abs(candidates[soonest_first]).argmax(axis=1)
         groups = [soonest_first[nearest_axis == task] for task in range(r)]
-    each = RAYS if is_alike else min(RAYS, max(RAYS_IN_ALL // r, 8))
+        each = min(RAYS, max(RAYS_IN_ALL // r, 8))
+
     kept = []
     shares = []
     for group in groups:

@@ -20,8 +20,6 @@ from blocknorm.models.model import Model, require_covered
 from blocknorm.theory.ours.fixed_points import FixedPoints
 from blocknorm.theory.ours.noisy_rows import NoisyRows
 
-NOT_COVERED = ("shared", "covariance", "entries")
-ADVICE = "draw problems from it and solve them, as with `experiment`"
 NO_GAIN = 1e-4  # a smaller relative fall in the error ends the search for λ
 NEGLIGIBLE = 1e-10  # and so, with no noise, does this share of the signal
 MOST_HALVINGS = 30
@@ -99,7 +97,7 @@ def predict_error(
     if isinstance(model, Model):
         if sigma is not None:
             raise ValueError("a Model has its own sigma: leave sigma out")
-        require_covered(model, "predict_error", NOT_COVERED, ADVICE)
+        require_predictable(model, "predict_error")
         norm = read_penalty(penalty, model.r)
         samples = np.array(model.samples(n), dtype=float)
         evolution = FixedPoints(NoisyRows(model, norm), samples, model.sigma)
@@ -110,6 +108,13 @@ def predict_error(
         sigma = number("sigma", sigma, closed=True)
         evolution = FixedPoints(rows, np.full(r, float(n)), sigma)
     return _at(evolution, _best_lam(evolution) if lam is None else lam)
+
+
+def require_predictable(model: Model, asker: str, *also_refused: str) -> None:
+    """Refuse a model unless each task has a standard Gaussian design of its own."""
+    refused = ("shared", "covariance", "entries", *also_refused)
+    advice = "draw problems from it and solve them, as with `experiment`"
+    require_covered(model, asker, refused, advice)
 
 
 def _read_truth(value: ArrayLike) -> Array:
