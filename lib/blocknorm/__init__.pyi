@@ -29,6 +29,7 @@ from .models.fixed_designs import orthogonal_designs as orthogonal_designs
 from .models.fixed_designs import union_of_bases as union_of_bases
 from .models.model import Draw as Draw
 from .models.model import Model as Model
+from .reports.loading import load_claims as load_claims
 from .simulation.experiments import crossings as crossings
 from .simulation.experiments import experiment as experiment
 from .simulation.experiments import rescale as rescale

@@ -8,6 +8,7 @@ import ipywidgets
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from blocknorm.notebook import frames
 from blocknorm.plots.style import SCREEN_DPI, png, power
 from blocknorm.runs import require_fresh
 
@@ -42,7 +43,7 @@ def starting_at(start: object, values: Iterable[object]) -> list[Any]:
 
 
 def explore(draw: Callable[..., Figure], /, **controls: Sequence[object]) -> None:
-    """Show sliders over a figure. In a report, the first figure stands in for them.
+    """Show sliders over a figure. A report draws frames for them, to work offline.
 
     Parameters
     ----------
@@ -79,6 +80,11 @@ class _Explorer:
         for slider in self.sliders.values():
             slider.observe(self.redraw, "index")
         self.box = ipywidgets.VBox([*self.sliders.values(), self.message, self.image])
+        scales = [
+            frames.Scale(name, list(slider.options), slider.index)
+            for name, slider in self.sliders.items()
+        ]
+        self.frames_file = frames.order(draw, scales)
 
     def render(self) -> bytes:
         require_fresh()
@@ -96,9 +102,10 @@ class _Explorer:
     def __repr__(self) -> str:
         return "<sliders>"
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, Any], dict[str, Any]]:
         stand_ins = {"image/png": self.first, "text/plain": repr(self)}
-        return {**self.box._repr_mimebundle_(), **stand_ins}
+        metadata = {"blocknorm_frames": self.frames_file} if self.frames_file else {}
+        return {**self.box._repr_mimebundle_(), **stand_ins}, metadata
 
 
 def _label(value: object) -> str:

@@ -2,10 +2,10 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import nbformat
-from papermill.translators import PythonTranslator
+
+from blocknorm.reports.parameters import Parameter, declared
 
 # A wheel carries the notebooks in the package. A checkout has them at its root.
 PACKAGE = Path(__file__).parents[1]
@@ -13,13 +13,8 @@ _IS_INSTALLED = (PACKAGE / "notebooks").is_dir()
 FOLDER = (PACKAGE if _IS_INSTALLED else PACKAGE.parents[1]) / "notebooks"
 
 
-class Refusal(Exception):
-    """A request that the command turns down, before it changes anything."""
-
-
-class Parameter(NamedTuple):
-    default: str  # as source code
-    help: str
+class Refusal(ValueError):
+    """A request that is turned down, with its cause. Nothing is lost by it."""
 
 
 def find(names: list[str]) -> list[Path]:
@@ -58,22 +53,41 @@ def read(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def title(path: Path) -> str:
+def title(notebook: nbformat.NotebookNode, name: str) -> str:
     """The notebook's first heading, or else its name."""
-    for cell in read(path).cells:
+    for cell in notebook.cells:
         heading = re.match(r"# (.+)", cell.source)
         if heading and cell.cell_type == "markdown":
-            return heading[1]
-    return path.stem
+            return heading[1].strip()
+    return name
 
 
 def parameters(path: Path) -> dict[str, Parameter]:
-    """What the first cell tagged `parameters` declares."""
-    for cell in read(path).cells:
-        if "parameters" in cell.metadata.get("tags", []):
-            declared = PythonTranslator.inspect(cell)
-            return {one.name: Parameter(one.default, one.help) for one in declared}
-    return {}
+    try:
+        return declared(read(path))
+    except SyntaxError as error:
+        raise Refusal(
+            f"the parameters cell of {path} is not Python: {error.msg}, "
+            f"on its line {error.lineno}"
+        ) from None
+
+
+def has_tag(cell: nbformat.NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", [])
+
+
+def why_stopped(notebook: nbformat.NotebookNode) -> str | None:
+    """The error at which an executed notebook stopped, if it shows one."""
+    for cell in notebook.cells:
+        if has_tag(cell, "raises-exception"):  # Jupyter goes on after such a cell
+            continue
+        for output in cell.get("outputs", []):
+            if output.output_type != "error":
+                continue
+            if output.ename == "SystemExit":  # papermill would call this a success
+                return f"SystemExit: the notebook called sys.exit({output.evalue})"
+            return f"{output.ename}: {output.evalue}"
+    return None
 
 
 def without_outputs(path: Path) -> nbformat.NotebookNode:

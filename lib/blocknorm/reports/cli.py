@@ -33,7 +33,9 @@ def _parser() -> argparse.ArgumentParser:
     report = add_command("report", commands.report, summary)
     _add_names(report)
     _add_report_options(report)
-    _add_out(report, "reports")
+
+    summary = "write a report's pages again from its stored runs, and run nothing"
+    _add_out(add_command("book", commands.book, summary), "reports")
 
     summary = "write students' copies, without the solutions"
     export = add_command("export", commands.export, summary)
@@ -79,6 +81,14 @@ def _add_report_options(report: argparse.ArgumentParser) -> None:
         help="set a parameter",
     )
     report.add_argument(
+        "--grid",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("KEY", "V1,V2"),
+        help="run at each of these values, and keep every run; repeat it to combine",
+    )
+    report.add_argument(
         "--profile",
         choices=["quick", "full"],
         default="full",
@@ -91,17 +101,27 @@ def _add_report_options(report: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the most that one cell may take (default 3600)",
     )
+    report.add_argument(
+        "--students", action="store_true", help="leave out the exercises' solutions"
+    )
+    report.add_argument(
+        "--out",
+        type=Path,
+        help="the folder to write (default reports, or student-book for students)",
+    )
 
 
 def _read_options(arguments: list[str] | None) -> argparse.Namespace:
     """Words left over are JupyterLab's for `lab`, and otherwise more names."""
     parser = _parser()
     options, rest = parser.parse_known_args(arguments)
-    if "names" not in options:
+    takes_names = "names" in options
+    unknown = [word for word in rest if word.startswith("-") or not takes_names]
+    if options.action is commands.lab:
         options.jupyter = rest
-    elif unknown := [word for word in rest if word.startswith("-")]:
+    elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
-    else:
+    elif takes_names:
         options.names += rest
     return options
 

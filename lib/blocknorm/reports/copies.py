@@ -13,7 +13,7 @@ MARK = "blocknorm_students_copy"
 
 
 def _is_solution(cell: nbformat.NotebookNode) -> bool:
-    return "solution" in cell.metadata.get("tags", [])
+    return catalogue.has_tag(cell, "solution")
 
 
 def _digest(notebook: nbformat.NotebookNode) -> str:

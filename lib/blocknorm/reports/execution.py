@@ -2,38 +2,35 @@
 
 import os
 import platform
-import re
 import subprocess
 import sys
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import nbformat
 import yaml
-from ipykernel.kernelspec import write_kernel_spec
 from papermill.translators import PythonTranslator
 
 from blocknorm.claims import ledger
-from blocknorm.claims.claim import Claim
 from blocknorm.notebook.output import PROGRESS_VARIABLE
 from blocknorm.notebook.values import literal
 from blocknorm.plots.showing import FOLDER_VARIABLE
-from blocknorm.reports import catalogue
+from blocknorm.reports import catalogue, client, copies, kernel
+from blocknorm.reports.jobs import Job, Values, without_folder
+from blocknorm.reports.parameters import declared
 from blocknorm.reports.record import Run
 from blocknorm.reports.relay import Relay
 
-type Values = dict[str, object]  # of a notebook's parameters
-
 PAUSE = 0.2  # seconds between looks at a running notebook
-GRACE = 5.0  # seconds that a notebook's process gets to end its kernel
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+# In the scratch folder, beside the client's files.
+FILES = "files"  # what the notebook writes: its figures, for one
+CLAIMS = "claims.jsonl"
+BAR = "progress.txt"
 PACKAGES = [
     "blocknorm",
     "numpy",
@@ -57,6 +54,7 @@ class Controls:
     """What the notebooks of one report share."""
 
     timeout: int  # seconds for a cell
+    for_students: bool
     relay: Relay = field(default_factory=Relay)
     stop: threading.Event = field(default_factory=threading.Event)
 
@@ -66,48 +64,47 @@ class Controls:
             raise Stopped
 
 
-class _Outcome(NamedTuple):
-    notebook: nbformat.NotebookNode  # executed as far as it got
-    claims: list[Claim]
-    error: str | None
+def execute(
+    job: Job, scratch: Path, controls: Controls
+) -> tuple[Run, nbformat.NotebookNode]:
+    """The run's record, and the notebook as far as it got.
 
-
-def execute(source: Path, values: Values, stage: Path, controls: Controls) -> Run:
-    """Write NAME.ipynb and the folder NAME under `stage`, and return their record."""
+    In the record, a claim's figure is still the name that the notebook gave it.
+    """
     start = time.monotonic()
-    files = stage / source.stem
-    files.mkdir()
-    with TemporaryDirectory() as scratch:
-        outcome = _run_papermill(source, values, files, Path(scratch), controls)
-    values = {name: _without_folder(name, value) for name, value in values.items()}
-    _remove_paths(outcome.notebook, source, values)
-    nbformat.write(outcome.notebook, stage / source.name)
+    make_copy = (
+        copies.for_students if controls.for_students else catalogue.without_outputs
+    )
+    notebook = make_copy(job.source)
+    notebook.metadata.kernelspec = kernel.SPEC
+    nbformat.write(notebook, scratch / client.NOTEBOOK)
+    (scratch / client.VALUES).write_text(yaml.safe_dump(job.values, sort_keys=False))
+    (scratch / CLAIMS).touch()
+    (scratch / FILES).mkdir()
 
-    declared = catalogue.parameters(source)
-    defaults = {name: literal(found.default) for name, found in declared.items()}
+    with controls.relay.watch(job.name, scratch / BAR):
+        error = _run_client(scratch, controls)
+
+    executed = catalogue.read(scratch / client.NOTEBOOK)
+    values = {key: without_folder(key, value) for key, value in job.values.items()}
+    _remove_paths(executed, job.source, values)
+    defaults = {key: found.default for key, found in declared(notebook).items()}
+    usual = {key: literal(default) for key, default in defaults.items()}
     versions = {name: version(name) for name in PACKAGES}
     run = Run(
-        notebook=source.stem,
-        title=catalogue.title(source),
-        error=outcome.error,
-        parameters={name: str(value) for name, value in (defaults | values).items()},
+        name=job.name,
+        notebook=job.source.stem,
+        title=catalogue.title(notebook, job.source.stem),
+        error=error,
+        parameters={key: str(value) for key, value in (usual | values).items()},
+        defaults=defaults,
+        grid=job.grid,
         finished=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
         seconds=round(time.monotonic() - start, 1),
         versions={"python": platform.python_version()} | versions,
-        claims=[_with_figure_path(claim, source.stem) for claim in outcome.claims],
+        claims=ledger.read_log(scratch / CLAIMS),
     )
-    run.write(files)
-    return run
-
-
-def _without_folder(parameter: str, value: object) -> object:
-    """Reports are mailed, so they give a file by its name alone."""
-    if isinstance(value, list):
-        return [_without_folder(parameter, item) for item in value]
-    if not isinstance(value, str):
-        return value
-    is_a_file = parameter == "file" or os.path.isfile(os.path.expanduser(value))
-    return Path(value).name if is_a_file else value
+    return run, executed
 
 
 def _remove_paths(
@@ -118,83 +115,37 @@ def _remove_paths(
         input_path=source.name, output_path=source.name, parameters=values
     )
     for cell in notebook.cells:
-        if "injected-parameters" in cell.metadata.get("tags", []):
+        if catalogue.has_tag(cell, "injected-parameters"):
             cell.source = PythonTranslator.codify(values)
 
 
-def _with_figure_path(claim: Claim, folder: str) -> Claim:
-    if not claim.figure:
-        return claim
-    return replace(claim, figure=f"{folder}/{claim.figure}.png")
-
-
-def _run_papermill(
-    source: Path, values: Values, files: Path, scratch: Path, controls: Controls
-) -> _Outcome:
-    """Run it in a process of its own, or its client would turn Ctrl-C into a crash."""
-    before = scratch / "in.ipynb"
-    after = scratch / "out.ipynb"
-    settings = scratch / "values.yaml"
-    log = scratch / "claims.jsonl"
-    bar = scratch / "progress.txt"
-
-    notebook = catalogue.without_outputs(source)
-    notebook.metadata.kernelspec = KERNEL
-    nbformat.write(notebook, before)
-    write_kernel_spec(scratch / "kernels" / "python3")  # this Python, not the user's
-    settings.write_text(yaml.safe_dump(values))
-    log.touch()
-
+def _run_client(scratch: Path, controls: Controls) -> str | None:
+    """Why the notebook stopped early, or None. It is ended if the report stops."""
     environment = os.environ | {
-        FOLDER_VARIABLE: str(files.resolve()),
-        ledger.LOG_VARIABLE: str(log),
-        PROGRESS_VARIABLE: str(bar),
-        "JUPYTER_PATH": str(scratch),
+        FOLDER_VARIABLE: str(scratch / FILES),
+        ledger.LOG_VARIABLE: str(scratch / CLAIMS),
+        PROGRESS_VARIABLE: str(scratch / BAR),
         "TQDM_DISABLE": "1",
     }
-    environment.pop("MPLBACKEND", None)  # any other would drop pyplot's figures
-    command = [sys.executable, "-P", "-m", "blocknorm.reports.client"]
-    command += [str(before), str(after), str(settings), str(controls.timeout)]
-    with controls.relay.watch(source.stem, bar):
-        status, stderr = _run_process(command, environment, controls)
-
-    notebook = catalogue.read(after if after.exists() else before)
-    error = _why_stopped(notebook, stderr, controls.timeout) if status else None
-    return _Outcome(notebook, ledger.read_log(log), error)
-
-
-def _run_process(
-    command: list[str], environment: dict[str, str], controls: Controls
-) -> tuple[int, str]:
-    """Its exit status and standard error. It is ended early if the report stops."""
-    controls.raise_if_stopped()
-    with subprocess.Popen(
-        command,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        errors="replace",
-    ) as process:
-        while not controls.stop.is_set():
+    command = [sys.executable, "-P", "-m", client.__name__]
+    log = scratch / "stderr.txt"
+    with (
+        log.open("w") as stderr,
+        subprocess.Popen(
+            [*command, str(scratch), str(controls.timeout)],
+            env=environment,
+            stdin=subprocess.PIPE,  # the end of this block closes it, to end the client
+            stdout=subprocess.DEVNULL,
+            stderr=stderr,
+            start_new_session=True,  # signals for the report must spare it, to clean up
+        ) as process,
+    ):
+        while process.returncode is None:
+            controls.raise_if_stopped()
             with suppress(subprocess.TimeoutExpired):
-                _, stderr = process.communicate(timeout=PAUSE)
-                return process.returncode, stderr
+                process.wait(PAUSE)
 
-        process.terminate()  # it answers by killing its kernel
-        with suppress(subprocess.TimeoutExpired):
-            process.communicate(timeout=GRACE)
-        process.kill()
-    raise Stopped
-
-
-def _why_stopped(notebook: nbformat.NotebookNode, stderr: str, timeout: int) -> str:
-    if "CellTimeoutError: " in stderr:  # the notebook shows only the interrupt after it
-        return f"A cell timed out after {timeout} s: allow it more with --timeout"
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            if output.output_type == "error":
-                return f"{output.ename}: {output.evalue}"
-    raised: list[str] = re.findall(r"^[\w.]*?(\w*Error: .*)", stderr, re.MULTILINE)
-    return raised[-1] if raised else "papermill stopped"
+    if process.returncode == 0:
+        return (scratch / client.ERROR).read_text("utf-8") or None
+    last_words = log.read_text("utf-8", "replace").splitlines()[-1:]
+    return " ".join([f"papermill ended with status {process.returncode}.", *last_words])

@@ -1,105 +1,120 @@
-"""The reports folder.
+"""The reports folder, which several commands may share and any may die in.
 
-It replaces and removes only files that are as it wrote them, and only with finished
-ones.
+Files are made in a scratch folder, `.unfinished-*`. One rename then turns them into a
+delivery, `.waiting-*`, whose files are moved into place. A kill before the rename
+changes nothing. After it, the next command takes up the moves where they stopped.
 """
 
 import json
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from blocknorm.reports.catalogue import Refusal
-from blocknorm.reports.record import FORMAT, RECORD_FILE, Run, read_run
+from filelock import FileLock, Timeout
 
-MANIFEST = ".blocknorm.json"
+from blocknorm.reports.manifest import Manifest, digest
+from blocknorm.reports.record import RECORD_FILE, Run, read_run
 
-
-def _digest(path: Path) -> str:
-    return sha256(path.read_bytes()).hexdigest()
+LOCK = ".blocknorm.lock"  # the system releases a lock when its holder dies
+PLAN = ".plan.json"  # in a delivery: its files, and those that they replace
 
 
 class ReportFolder:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def written(self) -> dict[str, str]:
-        """The name and digest of every file that blocknorm put here."""
-        manifest = self.root / MANIFEST
-        if not manifest.exists():
-            return {}
-        try:
-            return dict(json.loads(manifest.read_text())["files"])
-        except ValueError, KeyError, TypeError:
-            raise Refusal(
-                f"{manifest} is damaged, so it is unknown whose files these are: "
-                "use another --out"
-            ) from None
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other threads and commands out. Every change is made under this."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.root / LOCK):
+            yield
 
-    def require_free(self, names: list[str]) -> None:
-        """Refuse to write where something of the user's stands."""
-        ours = self.written()
-        for name in names:
-            obstacle = self._obstacle(self.root / name, ours.get(name))
-            if obstacle is None:
-                continue
-            why = "was not written by blocknorm"
-            if name in ours:
-                why = "has changed since blocknorm wrote it"
-            raise Refusal(
-                f"{obstacle} is in the way, and {why}: move it or choose another --out"
-            )
+    def manifest(self) -> Manifest:
+        return Manifest.read(self.root)
 
-    @staticmethod
-    def _obstacle(path: Path, our_digest: str | None) -> Path | None:
-        """A file where a folder must go, or anything at `path` that is not ours."""
-        for parent in path.parents:
-            if parent.is_file():
-                return parent
-        is_ours = path.is_file() and _digest(path) == our_digest
-        return path if path.exists() and not is_ours else None
-
-    def runs(self, stage: Path) -> list[Run]:
-        """Every notebook's record, as it will be once `stage` is published."""
-        earlier = [self.root / name for name in self.written()]
-        by_notebook = {}
-        for path in [*earlier, *stage.glob(f"*/{RECORD_FILE}")]:
-            if path.name == RECORD_FILE and path.exists():
-                by_notebook[path.parent.name] = path
-        return [read_run(by_notebook[name]) for name in sorted(by_notebook)]
+    def runs(self) -> list[Run]:
+        records = [self.root / name for name in sorted(self.manifest().files)]
+        return [
+            read_run(path)
+            for path in records
+            if path.name == RECORD_FILE and path.parent.parent == self.root
+            if path.exists()
+        ]
 
     @contextmanager
-    def staging(self) -> Iterator[Path]:
-        """A scratch folder for files that `publish` will move into the report."""
-        self.root.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(
-            prefix=".unfinished-", dir=self.root, ignore_cleanup_errors=True
-        ) as scratch:
-            yield Path(scratch)
+    def scratch(self) -> Iterator[Path]:
+        """A folder to work in. Its own lock tells `sweep` that it is still in use."""
+        with ExitStack() as stack:
+            with self.locked():
+                made = TemporaryDirectory(
+                    prefix=".unfinished-", dir=self.root, ignore_cleanup_errors=True
+                )
+                path = Path(stack.enter_context(made)).resolve()
+                stack.enter_context(FileLock(path / LOCK))
+            yield path
 
-    def publish(self, stage: Path) -> None:
-        """Move the staged files in. The moves belong together: do not interrupt."""
-        new = {
-            path.relative_to(stage).as_posix(): _digest(path)
-            for path in stage.rglob("*")
-            if path.is_file()
-        }
-        ours = self.written()
-        renewed_folders = {path.name for path in stage.iterdir() if path.is_dir()}
-        stale = [
-            name
-            for name in ours
-            if name not in new and name.split("/")[0] in renewed_folders
-        ]
-        self.require_free([*new, *stale])
+    def sweep(self) -> None:
+        """Remove the scratch folders of commands that were killed."""
+        for path in self.root.glob(".unfinished-*"):
+            with suppress(Timeout, OSError):
+                with FileLock(path / LOCK, timeout=0):
+                    pass
+                shutil.rmtree(path)
 
-        kept = {name: digest for name, digest in ours.items() if name not in stale}
-        manifest = {"format": FORMAT, "files": kept | new}
-        (stage / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True))
-        for name in stale:
-            (self.root / name).unlink(missing_ok=True)
-        for name in [*new, MANIFEST]:
+    def send(self, files: Path, replaces: list[str]) -> None:
+        """Make a delivery of a finished folder of files.
+
+        Earlier files that match `replaces`, and are not among these, will be removed.
+        """
+        plan = {"files": list_files(files), "replaces": replaces}
+        (files / PLAN).write_text(json.dumps(plan))
+        files.rename(self.root / f".waiting-{time.time_ns()}")
+
+    def deliveries(self) -> list[Path]:
+        return sorted(self.root.glob(".waiting-*"))
+
+    def deliver(self) -> None:
+        """Move in every delivery, oldest first. One that is refused goes on waiting."""
+        for delivery in self.deliveries():
+            if (delivery / PLAN).exists():
+                self._move_in(delivery)
+                (delivery / PLAN).unlink()
+            shutil.rmtree(delivery)
+
+    def _move_in(self, delivery: Path) -> None:
+        """Each step can be made again, so it is safe to stop after any."""
+        plan = json.loads((delivery / PLAN).read_text())
+        manifest = self.manifest()
+        unmoved = [name for name in plan["files"] if (delivery / name).exists()]
+        manifest.require_free(unmoved)
+
+        for name in unmoved:
             (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            (stage / name).replace(self.root / name)
+            (delivery / name).replace(self.root / name)
+        for name in manifest.matching(plan["replaces"]):
+            if name in plan["files"]:
+                continue
+            if manifest.is_as_written(name):
+                (self.root / name).unlink()
+            self._remove_empty_folders(name)
+            del manifest.files[name]
+        manifest.files |= plan["files"]
+        manifest.write()
+
+    def _remove_empty_folders(self, name: str) -> None:
+        for folder in Path(name).parents[:-1]:
+            with suppress(OSError):
+                (self.root / folder).rmdir()
+
+
+def list_files(folder: Path) -> dict[str, str]:
+    """The name and digest of every file within a folder."""
+    return {
+        path.relative_to(folder).as_posix(): digest(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }

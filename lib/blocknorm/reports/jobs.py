@@ -1,0 +1,162 @@
+"""From the options `-p` and `--grid` to the runs that they ask for."""
+
+import hashlib
+import itertools
+import math
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from blocknorm.notebook.values import SPLIT_NUMBER
+from blocknorm.reports import catalogue
+from blocknorm.reports.catalogue import Refusal
+from blocknorm.reports.parameters import Parameter, value_of
+
+type Values = dict[str, object]  # of a notebook's parameters
+
+MOST_RUNS = 200  # in one command
+LONGEST_SUFFIX = 80  # letters that a run's values may add to its name
+# A quoted text, a bracket, a comma, or a stretch of anything else.
+PIECE = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')|[][(){},]|\w+|.""", re.DOTALL)
+
+
+class Job(NamedTuple):
+    """One run of one notebook."""
+
+    name: str  # of its files in the report
+    source: Path
+    values: Values
+    grid: list[str]  # the parameters that differ between it and its neighbours
+
+
+def plan(
+    notebooks: list[Path],
+    given: dict[str, str],
+    grids: list[tuple[str, str]],
+    profile: str,
+) -> list[Job]:
+    """Each notebook gets every combination of the values that it has names for."""
+    declared = {path: catalogue.parameters(path) for path in notebooks}
+    grid_keys = [key for key, _ in grids]
+    _require_known([*given, *grid_keys], list(declared.values()))
+    for key in grid_keys:
+        if key in given or grid_keys.count(key) > 1:
+            raise Refusal(f"{key} is set twice: give all its values to one --grid")
+
+    texts = {"profile": [profile]}
+    texts |= {key: [text] for key, text in given.items()}
+    texts |= {key: split_grid(key, text) for key, text in grids}
+    choices = {path: _choices(texts, declared[path]) for path in notebooks}
+    count = sum(math.prod(map(len, found.values())) for found in choices.values())
+    if grids and count > MOST_RUNS:
+        raise Refusal(
+            f"that is {count:,} runs, and the most in one command is {MOST_RUNS}"
+        )
+
+    jobs = []
+    for path, found in choices.items():
+        grid = [key for key in found if key in grid_keys]
+        for combination in itertools.product(*found.values()):
+            values = dict(zip(found, combination, strict=True))
+            name = path.stem + (_suffix(values) if grid else "")
+            jobs.append(Job(name, path, values, grid))
+    return jobs
+
+
+def _require_known(keys: list[str], declared: list[dict[str, Parameter]]) -> None:
+    known = {name for parameters in declared for name in parameters}
+    for key in keys:
+        if key not in known:
+            names = ", ".join(sorted(known))
+            raise Refusal(
+                f"no chosen notebook has the parameter {key!r}; they have: "
+                + (names or "none, because no cell is tagged `parameters`")
+            )
+
+
+def split_grid(key: str, text: str) -> list[str]:
+    """The texts between commas. Commas within brackets or quotes part nothing."""
+    items = [""]
+    depth = 0
+    for piece in PIECE.findall(text):
+        if piece == "," and depth == 0:
+            items.append("")
+            continue
+        depth += piece in "([{"
+        depth -= piece in ")]}"
+        items[-1] += piece
+    items = [item.strip() for item in items]
+
+    if depth or not all(items):
+        raise Refusal(
+            f"--grid {key} needs values between commas, as in 1,2 or [1,2],[3,4]; "
+            f"got {text!r}"
+        )
+    if re.fullmatch(r"[\d.,]+", text) and SPLIT_NUMBER.search(text):
+        raise Refusal(
+            f"--grid {key} must be written without thousands separators or decimal "
+            f"commas, got {text!r}"
+        )
+    return [_unquoted(item) for item in items]
+
+
+def _unquoted(item: str) -> str:
+    """Quotes that were only there to hold a comma come off."""
+    is_quoted = item[0] == item[-1] and item[0] in "'\""
+    return item[1:-1] if is_quoted and "," in item else item
+
+
+def _choices(
+    texts: dict[str, list[str]], declared: dict[str, Parameter]
+) -> dict[str, list[object]]:
+    """The different values of each parameter that is set, in the notebook's order."""
+    choices = {}
+    for key, parameter in declared.items():
+        if key in texts:
+            values = [parse(key, text, parameter.default) for text in texts[key]]
+            choices[key] = list({repr(value): value for value in values}.values())
+    return choices
+
+
+def parse(key: str, text: str, default: str) -> object:
+    """The value that `-p key text` means, if papermill can pass it on."""
+    try:
+        value = value_of(key, text, default)
+    except ValueError as error:
+        raise Refusal(str(error)) from None
+    if isinstance(value, dict) and not all(isinstance(name, str) for name in value):
+        raise Refusal(
+            f"{key} must have quoted keys, because papermill turns any other into "
+            f"text; got {text!r}"
+        )
+    return value
+
+
+def without_folder(parameter: str, value: object) -> object:
+    """Reports are mailed, so they give a file by its name alone."""
+    if isinstance(value, list):
+        return [without_folder(parameter, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    is_a_file = parameter == "file" or os.path.isfile(os.path.expanduser(value))
+    return Path(value).name if is_a_file else value
+
+
+def _suffix(values: Values) -> str:
+    """As `--seed=1--sigma=0.1`. Runs with different values get different names."""
+    named = {
+        key: value
+        for key, value in values.items()
+        if (key, value) != ("profile", "full")
+    }
+    exact = "".join(f"--{key}={value}" for key, value in named.items())
+    public = "".join(
+        f"--{key}={without_folder(key, value)}" for key, value in named.items()
+    )
+    # Lower case, because some file systems would take A and a for one name.
+    safe = re.sub(r"[^a-z0-9_=.+-]+", "_", public.lower())[:LONGEST_SUFFIX]
+    if safe == exact and named and not safe.endswith("."):
+        return safe
+    digest = hashlib.sha256(repr(named).encode()).hexdigest()
+    return f"{safe or '--profile=full'}--{digest[:8]}"
