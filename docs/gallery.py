@@ -5,25 +5,7 @@ import json
 import shutil
 from pathlib import Path
 
-MAIN = {
-    "01_estimator": "path",
-    "02_phase_transition": "figure-1",
-    "03_efficiency": "figure-3",
-    "04_witness": "figure-4",
-    "05_fixed_designs": "theorem-1",
-    "06_gaussian_designs": "theorem-2",
-    "07_gap": "gap",
-    "08_inside_the_proof": "map",
-    "09_to_the_limit": "sharpening",
-    "10_many_tasks": "many-tasks",
-    "11_which_penalty": "winners",
-    "12_images": "gain",
-    "13_genes": "genes",
-    "14_your_data": "comparison",
-    "15_one_law": "one-law",
-    "16_other_designs": "one-design",
-    "17_beyond_recovery": "scores",
-}
+from blocknorm.reports.book.highlights import MAIN_FIGURES
 
 
 def section(reports: Path, name: str, figure: str) -> str:
@@ -50,9 +32,9 @@ def section(reports: Path, name: str, figure: str) -> str:
 
 
 def build(reports: Path, docs: Path) -> None:
-    sections = [section(reports, name, figure) for name, figure in MAIN.items()]
+    sections = [section(reports, name, figure) for name, figure in MAIN_FIGURES.items()]
     (docs / "figures").mkdir(exist_ok=True)
-    for name, figure in MAIN.items():
+    for name, figure in MAIN_FIGURES.items():
         shutil.copyfile(
             reports / name / f"{figure}.png", docs / "figures" / f"{figure}.png"
         )

@@ -22,6 +22,7 @@ LAYERS = [
     "simulation",
     "estimators",
     "runs",
+    "channels",
     "claims",
     "markup",
     "plots",

@@ -11,13 +11,14 @@ from urllib.parse import urljoin
 import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from tiny_notebooks import dead_links
 
 from blocknorm.reports import catalogue
 
 CHROMIUM = shutil.which("chromium")
 COMMAND = [sys.executable, "-m", "blocknorm.reports"]
 PATIENCE = 180_000  # milliseconds; only a test that fails waits this long
-TEXT = r"cost$ and price$ <b>_x_</b> \(y\)"
+TEXT = r"cost$ and price$ <b>_x_</b> \(y\) {eq}`z` -- it's"
 
 WAIT_FOR_A_FILE = """import os, time
 import blocknorm as bn
@@ -31,6 +32,14 @@ FAIL_THEN_HOLD = """import blocknorm as bn
 runs = globals().get("runs", 0) + 1
 bn.check("runs", f"This is run {runs}", source="ours", predicted=2, measured=runs,
          allowance=(2, 2));"""
+MANY_SLIDERS = f"""from blocknorm import notebook as nb, plots
+def draw(a, b, c, d):
+    if b == 2:
+        raise ValueError({TEXT!r})
+    return plots.figure(size=(2, 2))[0]
+nb.explore(draw, a=[0, 1, 2], b=[0, 1, 2], c=[0, 1, 2], d=[0, 1, 2])"""
+FIGURE_1 = """from blocknorm import plots
+plots.show(plots.figure(size=(11, 4.2))[0], "figure-1", {"n": [1]})"""
 
 pytestmark = [
     pytest.mark.slow,
@@ -63,7 +72,10 @@ from blocknorm import markup, notebook as nb
 nb.say("$x^2$ " + markup.plain({TEXT!r}))
 nb.table({{"name": [{TEXT!r}]}})
 bn.check("text", {TEXT!r}, source="ours", predicted=0, measured=0, allowance=(0, 0));"""
-    write_notebook(path, code)
+    write_notebook(path, 'words = ""', code)
+    notebook = nbformat.read(path, 4)
+    notebook.cells[0].metadata.tags = ["parameters"]
+    nbformat.write(notebook, path)
 
 
 @pytest.fixture(scope="module")
@@ -82,11 +94,11 @@ def report(tmp_path_factory):
     ]
     cells = [nbformat.v4.new_markdown_cell(cell.source) for cell in prose]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "prose.ipynb")
-    subprocess.run(
-        [*COMMAND, "report", "1", "text.ipynb", "prose.ipynb", "--profile", "quick"],
-        cwd=folder,
-        check=True,
-    )
+    write_notebook(folder / "many.ipynb", MANY_SLIDERS)
+    write_notebook(folder / "02_phase_transition.ipynb", FIGURE_1)
+    command = [*COMMAND, "report", "--profile", "quick"]
+    own = [path.name for path in folder.glob("*.ipynb")]
+    subprocess.run([*command, "1", *own, "-p", "words", TEXT], cwd=folder, check=True)
     return (folder / "reports").rename(folder / "sent away")
 
 
@@ -103,26 +115,107 @@ def offline(page):
 
 def wait_for_formulas(page):
     page.wait_for_load_state()
-    page.evaluate("new Promise(done => MathJax.Hub.Queue(done))")
+    page.evaluate("window.MathJax && new Promise(done => MathJax.Hub.Queue(done))")
+
+
+def visit(page, file):
+    page.goto(file.as_uri())
+    wait_for_formulas(page)
 
 
 def test_a_verdict_leads_to_its_figure_offline(offline, report):
-    offline.goto((report / "index.html").as_uri())
+    visit(offline, report / "index.html")
+    offline.get_by_role("link", name="all verdicts", exact=True).click()
     offline.get_by_role("link", name="the dual rule keeps both signs").click()
     wait_for_formulas(offline)
-    expect(offline.locator("#ties img")).to_be_in_viewport()
+    expect(offline.locator("#fig-ties img")).to_be_in_viewport()
     assert offline.evaluate(
-        "[...document.images].every(image => image.naturalWidth > 0)"
+        "[...document.querySelectorAll('article img')].every(one => one.naturalWidth)"
     )
-    solution = offline.locator("details.solution").first
+    solution = offline.locator(".tag_solution").first
     expect(solution.get_by_text("Right.")).to_be_hidden()
-    solution.locator("summary").first.click()
+    solution.locator("summary").click()
     expect(solution.get_by_text("Right.")).to_be_visible()
 
 
+def test_no_link_is_dead(report):
+    assert dead_links(report) == []
+
+
+def test_the_first_screen_has_the_claim_the_figure_and_every_result(offline, report):
+    offline.set_viewport_size({"width": 1366, "height": 650})
+    visit(offline, report / "index.html")
+    parts = offline.locator(".claim-of-the-paper, .front-figure img, .results li")
+    assert parts.count() == 7
+    for part in parts.all():
+        expect(part).to_be_in_viewport(ratio=1)
+
+
+def test_sliders_work_with_no_kernel(offline, report):
+    visit(offline, report / "01_estimator.html")
+    box = offline.locator(".sliders")
+    penalty, lam = box.get_by_role("slider").all()
+    seen = {}
+    for slider, key in [(lam, "Home"), (lam, "End"), (penalty, "End"), (lam, "Home")]:
+        slider.press(key)
+        box.locator("img").evaluate("image => image.decode()")
+        values = tuple(box.locator("output").all_inner_texts())
+        seen[values] = box.locator("img").get_attribute("src")
+        assert box.get_by_role("link").get_attribute("href") == seen[values]
+    assert list(seen) == [
+        ("linf", "0.01"),
+        ("linf", "2"),
+        ("dirty", "2"),
+        ("dirty", "0.01"),
+    ]
+    assert len(set(seen.values())) == 4
+
+
+def test_a_slider_with_no_frame_moves_the_others_and_shows_an_error(offline, report):
+    visit(offline, report / "many.html")
+    box = offline.locator(".sliders")
+    first, second, *_ = box.get_by_role("slider").all()
+    first.press("Home")
+    second.press("End")
+    assert box.locator("output").all_inner_texts() == ["1", "2", "1", "1"]
+    expect(box).to_contain_text(f"No figure for these values: {TEXT}")
+    expect(box.locator("img")).to_be_hidden()
+
+
+def test_search_and_the_dark_theme_work_from_a_file(offline, report):
+    offline.emulate_media(color_scheme="dark")
+    visit(offline, report / "index.html")
+    expect(offline.locator("html")).to_have_attribute("data-theme", "dark")
+    offline.keyboard.press("Control+k")
+    offline.keyboard.type("subgradient")
+    offline.keyboard.press("Enter")
+    expect(offline.locator("#search-results")).to_contain_text("1. The estimator")
+
+
+@pytest.mark.parametrize("name", ["index", "_verdicts", "01_estimator", "prose"])
+def test_nothing_is_cut_off_on_a_phone(offline, report, name):
+    offline.set_viewport_size({"width": 390, "height": 800})
+    visit(offline, report / f"{name}.html")
+    too_wide = """() => {
+        document.querySelectorAll("article details").forEach(one => one.open = true);
+        return [...document.querySelectorAll("html, .cell_input pre, table.claims")]
+            .filter(one => one.scrollWidth > one.clientWidth + 1).length;
+    }"""
+    assert offline.evaluate(too_wide) == 0
+
+
+def test_a_page_prints_without_controls_or_solutions(offline, report):
+    visit(offline, report / "01_estimator.html")
+    offline.emulate_media(media="print")
+    controls = ".bd-sidebar-primary, .downloads, .tag_solution pre, input, summary"
+    assert offline.locator(controls).filter(visible=True).count() == 0
+    expect(offline.locator("#fig-ties img")).to_be_visible()
+    expect(offline.locator(".sliders output").first).to_be_visible()
+
+
 def test_every_formula_is_typeset_offline(offline, report):
-    offline.goto((report / "prose.html").as_uri())
-    wait_for_formulas(offline)
+    visit(offline, report / "prose.html")
+    offline.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert (
         offline.locator(".MathJax .math").count()
         == offline.locator("script[type^='math/tex']").count()
@@ -136,13 +229,14 @@ def test_every_formula_is_typeset_offline(offline, report):
 
 
 def test_a_users_text_stays_text_in_a_report(offline, report):
-    offline.goto((report / "text.html").as_uri())
-    wait_for_formulas(offline)
-    outputs = offline.locator(".jp-OutputArea")
-    assert (
-        outputs.inner_text().count(TEXT) == 3
-        and outputs.locator(".MathJax").count() == 1
-    )
+    visit(offline, report / "text.html")
+    assert offline.locator(".cell_output").inner_text().count(TEXT) == 3
+    assert offline.locator(".MathJax").count() == 1
+    for place in (".run-summary", ".run-details", ".bd-sidenav a.current"):
+        assert TEXT in offline.locator(place).text_content()
+    for name, count in [("index", 1), ("_verdicts", 2)]:
+        visit(offline, report / f"{name}.html")
+        assert offline.locator("article").inner_text().count(TEXT) == count
 
 
 @pytest.fixture(scope="module")
@@ -239,7 +333,7 @@ def test_a_verdict_is_legible_in_the_dark_theme(page, lab, home):
 
 def test_a_users_text_stays_text_in_jupyterlab(page, lab):
     run_all(page, lab("text"))
-    outputs = page.locator(".jp-OutputArea")
+    outputs = page.locator(".jp-OutputArea").last
     expect(outputs).to_contain_text("holds")
     expect(outputs.locator("mjx-container").first).to_be_visible()
     assert (

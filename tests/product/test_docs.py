@@ -96,21 +96,21 @@ def gallery():
 
 def test_the_gallery_names_a_figure_of_every_notebook(gallery):
     notebooks = sorted((ROOT / "notebooks").glob("*.ipynb"))
-    assert list(gallery["MAIN"]) == [path.stem for path in notebooks]
+    assert list(gallery["MAIN_FIGURES"]) == [path.stem for path in notebooks]
     for path in notebooks:
         code = "".join(
             "".join(cell["source"])
             for cell in json.loads(path.read_text("utf-8"))["cells"]
         )
         assert re.search(
-            rf'plots\.show\(\s*[^"]*"{gallery["MAIN"][path.stem]}"', code
+            rf'plots\.show\(\s*[^"]*"{gallery["MAIN_FIGURES"][path.stem]}"', code
         ), path.name
 
 
 def test_the_gallery_is_built_from_a_whole_report_or_not_at_all(gallery, tmp_path):
     reports, docs = tmp_path / "reports", tmp_path / "docs"
     docs.mkdir()
-    for name, figure in gallery["MAIN"].items():
+    for name, figure in gallery["MAIN_FIGURES"].items():
         with pytest.raises(SystemExit, match=name):
             gallery["build"](reports, docs)
         assert list(docs.iterdir()) == []
@@ -130,5 +130,5 @@ def test_the_gallery_is_built_from_a_whole_report_or_not_at_all(gallery, tmp_pat
     page = (docs / "gallery.md").read_text("utf-8")
     assert [
         (docs / link).read_text() for link in re.findall(r"!\[.*\]\((.+)\)", page)
-    ] == list(gallery["MAIN"])
-    assert re.findall(r"Caption of (\w+)", page) == list(gallery["MAIN"])
+    ] == list(gallery["MAIN_FIGURES"])
+    assert re.findall(r"Caption of (\w+)", page) == list(gallery["MAIN_FIGURES"])

@@ -10,10 +10,11 @@ import nbformat
 import papermill
 import pytest
 
+from blocknorm.channels import FOLDER_VARIABLE
 from blocknorm.claims.claim import MIME
 from blocknorm.notebook.exercises import RIGHT, UNANSWERED
-from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.reports import catalogue, copies
+from blocknorm.reports.book import highlights
 
 HERE = Path(__file__).parent
 NOTEBOOKS = catalogue.find([])
@@ -193,6 +194,8 @@ def test_runs_with_its_rivals_and_solutions(path, run, tmp_path):
 
     claims = claims_of(executed)
     assert set(RELEASED.get(path.stem, {}).get("claims", [])) <= set(claims)
+    for highlight in highlights.RESULTS + highlights.FINDINGS:
+        assert highlight.notebook != path.stem or set(highlight.claims) <= set(claims)
     for claim in claims.values():
         assert claim["verdict"] != "not applicable" and claim["rival"], claim
 

@@ -170,6 +170,7 @@ def test_the_dependencies_are_what_the_library_and_the_notebooks_use():
     distributions = packages_distributions()
     used = {distributions[top][0].lower().replace("_", "-") for top in tops}
     used |= {"jupyterlab", "nbclassic"}  # started by `lab`, and read for its MathJax
+    used |= {"myst-nb", "sphinx-book-theme", "sphinx-copybutton"}  # named in conf.py
     assert {
         requirement.split(">=")[0] for requirement in PROJECT["dependencies"]
     } == used

@@ -43,8 +43,11 @@ def test_export_takes_the_pristine_notebook_unless_given_a_file(tmp_path, monkey
     copies.fill(tmp_path)
     edit(FIRST, lambda notebook: notebook.cells[0].update(source="# My own"))
     assert export("pristine", "1") == export("own", FIRST) == 0
-    assert catalogue.title(tmp_path / "pristine" / FIRST) == "1. The estimator"
-    assert catalogue.title(tmp_path / "own" / FIRST) == "My own"
+    assert (
+        catalogue.title(catalogue.read(tmp_path / "pristine" / FIRST), "")
+        == "1. The estimator"
+    )
+    assert catalogue.title(catalogue.read(tmp_path / "own" / FIRST), "") == "My own"
 
 
 def test_export_again_renews_unedited_copies_and_keeps_work(tmp_path, capsys):
@@ -60,7 +63,7 @@ def test_export_again_renews_unedited_copies_and_keeps_work(tmp_path, capsys):
     work = worked.read_bytes()
 
     assert export(out, str(source), "4") == 0
-    assert catalogue.title(out / FIRST) == "Revised"
+    assert catalogue.title(catalogue.read(out / FIRST), "") == "Revised"
     assert worked.read_bytes() == work and f"Kept {worked}" in capsys.readouterr().out
 
 

@@ -8,11 +8,8 @@ from typing import Any, NamedTuple
 
 from IPython.core.getipython import get_ipython
 
+from blocknorm.channels import CLAIMS_VARIABLE
 from blocknorm.claims.claim import Claim, worst_of_each
-
-# `blocknorm report` names a file here. A notebook's outputs would not do for a record,
-# because a cell can clear or capture them.
-LOG_VARIABLE = "BLOCKNORM_CLAIMS"
 
 
 class _CellRun(NamedTuple):
@@ -42,7 +39,7 @@ def record(claim: Claim) -> None:
     run = _current_run()
     _checks[:] = [(when, kept) for when, kept in _checks if not run.replaces(when)]
     _checks.append((run, claim))
-    if log := os.environ.get(LOG_VARIABLE):
+    if log := os.environ.get(CLAIMS_VARIABLE):
         with open(log, "a", encoding="utf-8") as file:
             file.write(json.dumps(asdict(claim)) + "\n")
 

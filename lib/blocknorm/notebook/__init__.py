@@ -1,20 +1,9 @@
-"""The plumbing of a notebook: its parameters, prose, tables, sliders and exercises."""
+"""The plumbing of a notebook: its parameters, prose, tables, sliders and exercises.
 
-from blocknorm.notebook.exercises import Exercise
-from blocknorm.notebook.output import output_folder, say, table
-from blocknorm.notebook.parameters import read_parameters
-from blocknorm.notebook.sliders import explore, starting_at
-from blocknorm.notebook.starting import count_trials, earlier, setup
+`__init__.pyi` lists the names. They load on first use, so that the command line can
+read a parameter's value without waiting for matplotlib.
+"""
 
-__all__ = [
-    "Exercise",
-    "count_trials",
-    "earlier",
-    "explore",
-    "output_folder",
-    "read_parameters",
-    "say",
-    "setup",
-    "starting_at",
-    "table",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -19,16 +19,16 @@ from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 from matplotlib.figure import Figure
 
-from blocknorm.claims import ledger
-from blocknorm.plots.showing import FOLDER_VARIABLE
+from blocknorm.channels import CLAIMS_VARIABLE, FOLDER_VARIABLE, FRAMES_FOLDER
 from blocknorm.plots.style import SCREEN_DPI, png
 
 type Position = tuple[int, ...]  # for each slider, the place of its value
 
-FOLDER = "sliders"
-MOST_FRAMES = 48  # for one figure
-MOST_FRAMES_IF_QUICK = 12
-MOST_SECONDS = 30  # for one figure; after them, the frames that are done must do
+# A figure gets the frames that can be drawn in about this time, within these limits.
+SECONDS = {"full": 15, "quick": 3}
+FEWEST_FRAMES = 12
+MOST_FRAMES = 48
+MOST_SECONDS = 60  # then the frames that are done must do
 FEWEST_STEPS = 3  # that a slider is thinned to
 DPI = 110
 
@@ -67,9 +67,9 @@ _orders: list[_Order] = []
 def order(draw: Callable[..., Figure], scales: list[Scale]) -> str | None:
     """In a report, ask for frames. Returns the file that will list them."""
     shell = get_ipython()
-    if FOLDER_VARIABLE not in os.environ or shell is None:
+    if CLAIMS_VARIABLE not in os.environ or shell is None:
         return None
-    file = f"{FOLDER}/{len(_orders) + 1}.json"
+    file = f"{FRAMES_FOLDER}/{len(_orders) + 1}.json"
     _orders.append(_Order(draw, scales, dict(shell.user_ns), file))
     return file
 
@@ -100,32 +100,38 @@ def choose_positions(scales: list[Scale], most: int) -> list[Position]:
     return list(dict.fromkeys(positions))
 
 
-def draw_all(profile: str | None, seconds: float) -> None:
-    """Fill every order within about this time. The report calls this last of all."""
+def draw_all(profile: str | None, time_limit: float) -> None:
+    """Fill every order. The report calls this last of all."""
     folder = Path(os.environ.pop(FOLDER_VARIABLE))
-    del os.environ[ledger.LOG_VARIABLE]  # a frame adds no file and no claim to the run
-    most = MOST_FRAMES_IF_QUICK if profile == "quick" else MOST_FRAMES
+    del os.environ[CLAIMS_VARIABLE]  # a frame adds no file and no claim to the run
+    seconds = SECONDS.get(str(profile), SECONDS["full"])
     shell = get_ipython()
     for one in _orders:
         if shell is not None:
             shell.user_ns.update(one.variables)
-        _draw_order(one, folder, most, min(MOST_SECONDS, seconds / len(_orders)))
+        _draw_order(one, folder, seconds, min(MOST_SECONDS, time_limit / len(_orders)))
 
 
-def _draw_order(wanted: _Order, folder: Path, most: int, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
-    (folder / FOLDER).mkdir(exist_ok=True)
-    sliders = {
-        scale.name: [label for label, _ in scale.steps] for scale in wanted.scales
-    }
+def _draw_order(wanted: _Order, folder: Path, seconds: float, limit: float) -> None:
+    (folder / FRAMES_FOLDER).mkdir(exist_ok=True)
+    labels = {one.name: [label for label, _ in one.steps] for one in wanted.scales}
     frames = []
-    for position in choose_positions(wanted.scales, most):
+
+    def add_frame(position: Position) -> None:
         frames.append({"position": position} | _draw_frame(wanted, position, folder))
         # Written each time, so that a frame that never ends loses no other.
-        listed = {"sliders": sliders, "frames": frames}
-        (folder / wanted.file).write_text(json.dumps(listed))
-        if time.monotonic() > deadline:
+        draft = folder.with_name("frames.json")
+        draft.write_text(json.dumps({"sliders": labels, "frames": frames}))
+        draft.replace(folder / wanted.file)
+
+    began = time.perf_counter()
+    add_frame(tuple(scale.start for scale in wanted.scales))
+    affordable = seconds / (time.perf_counter() - began)
+    most = int(np.clip(affordable, FEWEST_FRAMES, MOST_FRAMES))
+    for position in choose_positions(wanted.scales, most)[1:]:
+        if time.perf_counter() - began > limit:
             break
+        add_frame(position)
 
 
 def _draw_frame(wanted: _Order, position: Position, folder: Path) -> dict[str, Any]:
@@ -140,6 +146,6 @@ def _draw_frame(wanted: _Order, position: Position, folder: Path) -> dict[str, A
     except Exception as error:  # the page says so, as the widget would
         return {"error": str(error) or type(error).__name__}
     # Named by its contents, so that an older page can never show it by mistake.
-    file = f"{FOLDER}/{hashlib.sha256(image).hexdigest()[:16]}.png"
+    file = f"{FRAMES_FOLDER}/{hashlib.sha256(image).hexdigest()[:16]}.png"
     (folder / file).write_bytes(image)
     return {"file": file, "width": round(fig.get_figwidth() * SCREEN_DPI)}

@@ -7,11 +7,9 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 
+from blocknorm.channels import FOLDER_VARIABLE, PROGRESS_VARIABLE
 from blocknorm.core.progress import send_bars_to
-from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.runs import require_fresh
-
-PROGRESS_VARIABLE = "BLOCKNORM_PROGRESS"  # where `blocknorm report` looks for the bar
 
 
 def say(text: str) -> None:

@@ -12,13 +12,12 @@ from IPython.core.getipython import get_ipython
 from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 
+from blocknorm.channels import FOLDER_VARIABLE
 from blocknorm.core.printing import summary
 from blocknorm.markup import write_csv
 from blocknorm.plots.records import numbers
 from blocknorm.plots.style import SCREEN_DPI, TRUETYPE, png
 from blocknorm.runs import require_fresh
-
-FOLDER_VARIABLE = "BLOCKNORM_OUTPUT"  # where `blocknorm report` wants the files
 
 
 def show(fig: Figure, name: str, data: Any = None, caption: str = "") -> None:

@@ -16,10 +16,9 @@ import nbformat
 import yaml
 from papermill.translators import PythonTranslator
 
+from blocknorm.channels import CLAIMS_VARIABLE, FOLDER_VARIABLE, PROGRESS_VARIABLE
 from blocknorm.claims import ledger
-from blocknorm.notebook.output import PROGRESS_VARIABLE
 from blocknorm.notebook.values import literal
-from blocknorm.plots.showing import FOLDER_VARIABLE
 from blocknorm.reports import catalogue, client, copies, kernel
 from blocknorm.reports.jobs import Job, Values, without_folder
 from blocknorm.reports.parameters import declared
@@ -65,7 +64,7 @@ class Controls:
 
 
 def execute(
-    job: Job, scratch: Path, controls: Controls
+    job: Job, cores: int, scratch: Path, controls: Controls
 ) -> tuple[Run, nbformat.NotebookNode]:
     """The run's record, and the notebook as far as it got.
 
@@ -83,7 +82,7 @@ def execute(
     (scratch / FILES).mkdir()
 
     with controls.relay.watch(job.name, scratch / BAR):
-        error = _run_client(scratch, controls)
+        error = _run_client(cores, scratch, controls)
 
     executed = catalogue.read(scratch / client.NOTEBOOK)
     values = {key: without_folder(key, value) for key, value in job.values.items()}
@@ -119,13 +118,14 @@ def _remove_paths(
             cell.source = PythonTranslator.codify(values)
 
 
-def _run_client(scratch: Path, controls: Controls) -> str | None:
+def _run_client(cores: int, scratch: Path, controls: Controls) -> str | None:
     """Why the notebook stopped early, or None. It is ended if the report stops."""
     environment = os.environ | {
         FOLDER_VARIABLE: str(scratch / FILES),
-        ledger.LOG_VARIABLE: str(scratch / CLAIMS),
+        CLAIMS_VARIABLE: str(scratch / CLAIMS),
         PROGRESS_VARIABLE: str(scratch / BAR),
         "TQDM_DISABLE": "1",
+        "LOKY_MAX_CPU_COUNT": str(cores),  # joblib's; results do not depend on it
     }
     command = [sys.executable, "-P", "-m", client.__name__]
     log = scratch / "stderr.txt"

@@ -12,6 +12,7 @@ from blocknorm.notebook.values import SPLIT_NUMBER
 from blocknorm.reports import catalogue
 from blocknorm.reports.catalogue import Refusal
 from blocknorm.reports.parameters import Parameter, value_of
+from blocknorm.reports.record import CRASHED
 
 type Values = dict[str, object]  # of a notebook's parameters
 
@@ -156,7 +157,8 @@ def _suffix(values: Values) -> str:
     )
     # Lower case, because some file systems would take A and a for one name.
     safe = re.sub(r"[^a-z0-9_=.+-]+", "_", public.lower())[:LONGEST_SUFFIX]
-    if safe == exact and named and not safe.endswith("."):
+    ends_well = safe[-1:].isalnum() and not safe.endswith(CRASHED)
+    if safe == exact and ends_well and safe.count("=") == len(named):
         return safe
     digest = hashlib.sha256(repr(named).encode()).hexdigest()
     return f"{safe or '--profile=full'}--{digest[:8]}"

@@ -44,6 +44,9 @@ def load_claims(where: Place | Iterable[Place]) -> pd.DataFrame:
 
     Examples
     --------
+    >>> list(bn.load_claims([]).columns[:6])
+    ['run', 'notebook', 'id', 'verdict', 'predicted', 'measured']
+
     After `blocknorm report 3 --grid seed 1,2,3`:
 
     >>> claims = bn.load_claims("reports")  # doctest: +SKIP

@@ -23,17 +23,25 @@ from blocknorm.reports.jobs import Job
 from blocknorm.reports.record import Run
 from blocknorm.reports.relay import Relay
 
-MOST_AT_ONCE = 2  # a notebook's simulations already use every core
+MOST_AT_ONCE = 2  # a notebook's simulations can use many cores, and much memory
+# Runs waste less on a share of the cores each. The last few may use all, since one of
+# them will be left running alone.
+LAST_FEW = 4
 # While runs are still to come, the book is brought up to date now and then.
-FIRST_EDITION = 180  # seconds after the start
+FIRST_EDITION = 240  # seconds after the start
 PAUSE_PER_SECOND = 30  # how long to wait, for each second that an edition took
 
 
 def run_all(jobs: list[Job], folder: ReportFolder, controls: Controls) -> bool:
     """Write the report. Returns whether every notebook ran with no claim failing."""
     _answer_signals_with(signal.default_int_handler)
-    pool = ThreadPoolExecutor(min(MOST_AT_ONCE, cpu_count()))
-    futures = [pool.submit(_run_and_store, job, folder, controls) for job in jobs]
+    at_once = min(MOST_AT_ONCE, cpu_count())
+    pool = ThreadPoolExecutor(at_once)
+    futures = []
+    for number, job in enumerate(jobs):
+        is_near_the_end = number >= len(jobs) - LAST_FEW
+        cores = cpu_count() if is_near_the_end else cpu_count() // at_once
+        futures.append(pool.submit(_run_and_store, job, cores, folder, controls))
     try:
         _follow(futures, folder, controls.relay)
         write_book(folder)
@@ -67,9 +75,11 @@ def _was_stored(future: Future[Run]) -> bool:
     return not future.cancelled() and future.exception() is None
 
 
-def _run_and_store(job: Job, folder: ReportFolder, controls: Controls) -> Run:
+def _run_and_store(
+    job: Job, cores: int, folder: ReportFolder, controls: Controls
+) -> Run:
     with folder.scratch() as scratch:
-        run, notebook = execute(job, scratch, controls)
+        run, notebook = execute(job, cores, scratch, controls)
         return storing.store(folder, run, notebook, scratch / FILES)
 
 

@@ -31,6 +31,7 @@ html_theme = "sphinx_book_theme"
 html_title = project
 html_theme_options = {
     "max_navbar_depth": 2,
+    "navbar_persistent": [],  # no bar on top: the sidebar has the search
     "use_download_button": False,  # each page links to its run's own files
     "use_fullscreen_button": False,
     "footer_content_items": [],

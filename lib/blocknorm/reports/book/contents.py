@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from blocknorm.channels import FRAMES_FOLDER
 from blocknorm.claims.claim import COLOURS
-from blocknorm.notebook import frames
 from blocknorm.reports import catalogue
 from blocknorm.reports.book.highlights import LAST_OF_THE_PAPER, MAIN_FIGURES
 from blocknorm.reports.book.links import page_address
@@ -38,7 +38,7 @@ class Entry:
         return [
             name
             for name in self.files
-            if name != RECORD_FILE and not name.startswith(f"{frames.FOLDER}/")
+            if name != RECORD_FILE and not name.startswith(f"{FRAMES_FOLDER}/")
             if name.rpartition(".")[0] not in figures
         ]
 

@@ -1,5 +1,6 @@
 """The few things that Sphinx does differently for this book."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,13 @@ def _link_to_search_page(
     context["pathto"] = pathto
 
 
+def _escape_printed_title(
+    _app: Sphinx, _page: str, _template: str, context: dict[str, Any], _tree: object
+) -> None:
+    """The theme puts this text into the page as it is."""
+    context["pagetitle"] = escape(context.get("pagetitle", ""))
+
+
 def _keep_one_title(_app: Sphinx, tree: nodes.document) -> None:
     """A notebook's later `#` headings become its sections, not entries of the book."""
     sections = [node for node in tree.children if isinstance(node, nodes.section)]
@@ -47,5 +55,6 @@ def _keep_one_title(_app: Sphinx, tree: nodes.document) -> None:
 def setup(app: Sphinx) -> dict[str, bool]:
     app.add_builder(Builder, override=True)
     app.connect("html-page-context", _link_to_search_page)
+    app.connect("html-page-context", _escape_printed_title, priority=900)  # last
     app.connect("doctree-read", _keep_one_title, priority=100)  # before the contents
     return {"parallel_read_safe": True}

@@ -1,0 +1,10 @@
+from .exercises import Exercise as Exercise
+from .output import output_folder as output_folder
+from .output import say as say
+from .output import table as table
+from .parameters import read_parameters as read_parameters
+from .sliders import explore as explore
+from .sliders import starting_at as starting_at
+from .starting import count_trials as count_trials
+from .starting import earlier as earlier
+from .starting import setup as setup
