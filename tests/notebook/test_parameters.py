@@ -4,7 +4,7 @@ from papermill.cli import _resolve_type
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from blocknorm import notebook as nb
-from blocknorm.reports import running
+from blocknorm.reports import jobs
 from blocknorm.reports.catalogue import Refusal
 
 
@@ -80,7 +80,7 @@ def test_the_rest_is_refused_by_name(value, kind):
 def test_the_command_and_plain_papermill_read_a_value_alike(
     text, default, kind, expected
 ):
-    by_command = running.parse("x", text, default)
+    by_command = jobs.parse("x", text, default)
     assert repr(read(by_command, kind)) == repr(expected)
     assert repr(read(_resolve_type(text), kind)) == repr(expected)
 
@@ -90,7 +90,7 @@ def test_the_command_and_plain_papermill_read_a_value_alike(
 )
 def test_the_command_and_plain_papermill_refuse_alike(text):
     with pytest.raises(Refusal) as by_command:
-        running.parse("x", text, "[3]")
+        jobs.parse("x", text, "[3]")
     with pytest.raises(ValueError) as by_papermill:
         read(text, [int])
     assert str(by_command.value) == str(by_papermill.value)

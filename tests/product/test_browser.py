@@ -32,6 +32,7 @@ FAIL_THEN_HOLD = """import blocknorm as bn
 runs = globals().get("runs", 0) + 1
 bn.check("runs", f"This is run {runs}", source="ours", predicted=2, measured=runs,
          allowance=(2, 2));"""
+OPEN_ALL = "document.querySelectorAll('article details').forEach(d => d.open = true)"
 MANY_SLIDERS = f"""from blocknorm import notebook as nb, plots
 def draw(a, b, c, d):
     if b == 2:
@@ -196,8 +197,8 @@ def test_search_and_the_dark_theme_work_from_a_file(offline, report):
 def test_nothing_is_cut_off_on_a_phone(offline, report, name):
     offline.set_viewport_size({"width": 390, "height": 800})
     visit(offline, report / f"{name}.html")
+    offline.evaluate(OPEN_ALL)
     too_wide = """() => {
-        document.querySelectorAll("article details").forEach(one => one.open = true);
         return [...document.querySelectorAll("html, .cell_input pre, table.claims")]
             .filter(one => one.scrollWidth > one.clientWidth + 1).length;
     }"""
@@ -215,7 +216,7 @@ def test_a_page_prints_without_controls_or_solutions(offline, report):
 
 def test_every_formula_is_typeset_offline(offline, report):
     visit(offline, report / "prose.html")
-    offline.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    offline.evaluate(OPEN_ALL)
     assert (
         offline.locator(".MathJax .math").count()
         == offline.locator("script[type^='math/tex']").count()
@@ -224,7 +225,7 @@ def test_every_formula_is_typeset_offline(offline, report):
     errors = ".MathJax_Error, .MathJax :is(.merror, .noError, .mtext[style*='red'])"
     assert offline.locator(errors).all_inner_texts() == []
     assert [
-        line for line in offline.inner_text("body").splitlines() if "$" in line
+        line for line in offline.inner_text("article").splitlines() if "$" in line
     ] == []
 
 

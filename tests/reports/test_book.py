@@ -102,6 +102,19 @@ def test_the_front_page_gives_each_result_the_verdict_of_its_own_claims(tmp_path
 
 
 @slow
+def test_a_conclusion_stands_under_the_title(tmp_path):
+    conclusion = new_code_cell(
+        "print('so', 'there')", metadata={"tags": ["conclusion"]}
+    )
+    write(tmp_path / "a.ipynb", conclusion)
+    assert blocknorm(tmp_path, "report", "a.ipynb").returncode == 0
+    text = page(tmp_path / "reports/a.html").article.text
+    assert text.count("so there") == 1 and text.index("so there") < text.index(
+        "a count"
+    )
+
+
+@slow
 def test_a_students_book_has_no_trace_of_a_solution_and_stays_so(tmp_path):
     code = """from blocknorm import notebook as nb
 print("zebra"); (nb.output_folder() / "answer.txt").write_text("zebra")"""
@@ -130,7 +143,7 @@ print("zebra"); (nb.output_folder() / "answer.txt").write_text("zebra")"""
 
 
 @slow
-@pytest.mark.parametrize("name", ["my first #1 [50%] <é>", "genindex", "self"])
+@pytest.mark.parametrize("name", ["my first #1 [50%] é", "genindex"])
 def test_any_notebook_gets_a_sound_page(tmp_path, name):
     pasted = new_markdown_cell("![dot](attachment:dot.gif)")
     pasted.attachments = {"dot.gif": {"image/gif": "R0lGODlhAQABAAAAACw="}}

@@ -37,10 +37,11 @@ class ReportFolder:
         return Manifest.read(self.root)
 
     def runs(self) -> list[Run]:
-        records = [self.root / name for name in sorted(self.manifest().files)]
+        """In order of name."""
+        listed = [self.root / name for name in self.manifest().files]
         return [
             read_run(path)
-            for path in records
+            for path in sorted(listed)
             if path.name == RECORD_FILE and path.parent.parent == self.root
             if path.exists()
         ]

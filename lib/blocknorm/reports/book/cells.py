@@ -52,6 +52,7 @@ def sidebar(labels: Iterable[tuple[str, str]], caption: str = "") -> NotebookNod
     entries = [
         f"{' '.join(label.split())} <{'self' if page == FRONT else f'./{page}.ipynb'}>"
         for page, label in labels
+        if page != "self" and "<" not in page  # Sphinx has no way to spell these
     ]
     fence = "~" * 8
     return markdown("\n".join([fence + "{toctree}", *options, "", *entries, fence]))

@@ -7,6 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from blocknorm.claims.claim import linked_table
+from blocknorm.notebook.exercises import UNANSWERED
 from blocknorm.reports import catalogue
 from blocknorm.reports.book import cells, outputs
 from blocknorm.reports.book.cells import parts
@@ -88,6 +89,12 @@ def _body(notebook: NotebookNode, entry: Entry, root: Path) -> list[NotebookNode
 
     lead = []
     for cell in kept:
+        if has_tag(cell, "exercise"):  # on a page, nobody can answer it
+            cell.outputs = [
+                output
+                for output in cell.get("outputs", [])
+                if output.get("text", "").strip() != UNANSWERED
+            ]
         if cell.cell_type == "code":
             cell.outputs = outputs.for_page(cell.outputs, entry, root)
         if has_tag(cell, "conclusion") and cell.get("outputs"):
@@ -111,7 +118,7 @@ def _is_shown(cell: NotebookNode, entry: Entry) -> bool:
 def _take_outputs(cell: NotebookNode) -> NotebookNode:
     """Move them to a new cell that shows no code."""
     metadata = {"tags": ["remove-input", "conclusion"]}
-    alone = NotebookNode(cell, source="", metadata=NotebookNode(metadata))
+    alone = NotebookNode(cell, metadata=NotebookNode(metadata))
     cell.outputs = []
     return alone
 

@@ -37,7 +37,8 @@ class Highlight(NamedTuple):
 RESULTS = [
     Highlight(
         "Theorem 1",
-        "Incoherent fixed designs give no false row, and no error above b₁.",
+        "With high probability, incoherent fixed designs give no false row, and no "
+        "error above b₁.",
         "05_fixed_designs",
         ("theorem-1.a", "theorem-1.b"),
         "theorem-1",
@@ -86,7 +87,7 @@ FINDINGS = [
     Highlight(
         "One design can take the gain away",
         "If the tasks share a design and their signs agree, then with little noise "
-        "neither ℓ1/ℓ∞ nor ℓ1/ℓ2 beats the Lasso, at any overlap.",
+        "and equal magnitudes neither ℓ1/ℓ∞ nor ℓ1/ℓ2 beats the Lasso, at any overlap.",
         "16_other_designs",
         ("designs.shared",),
         "one-design",
@@ -100,7 +101,7 @@ FINDINGS = [
         "one-law",
     ),
     Highlight(
-        "Other penalties share at no risk",
+        "Other penalties share more cheaply",
         "In the limit, ℓ1/ℓ2 and the dirty model find the rows with (2 − α) s log N "
         "samples, which is never more than the Lasso or ℓ1/ℓ∞ needs.",
         "11_which_penalty",
