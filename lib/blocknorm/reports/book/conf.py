@@ -22,6 +22,7 @@ mathjax2_config = {
         "preferredFont": None,
         "imageFont": None,
         "webFont": "STIX-Web",
+        "linebreaks": {"automatic": True},  # for a phone
     },
     "showMathMenu": False,
     "messageStyle": "none",
