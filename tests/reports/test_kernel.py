@@ -55,14 +55,16 @@ plt.plot([1, 2]);"""
     assert len(page(here / "reports/a.html").select("article img")) == 1
 
 
-def test_a_notebook_that_exits_halfway_has_crashed(here):
+def test_an_exit_or_an_error_that_was_not_expected_is_a_crash(here):
     write(here / "a.ipynb", CHECK, "import sys\nsys.exit()", CHECK)
     write(here / "b.ipynb", "raise SystemExit(0)\nprint('never')")
     expected = new_code_cell("1 / 0", metadata={"tags": ["raises-exception"]})
     write(here / "c.ipynb", expected, CHECK)
-    done = blocknorm(here, "report", "a.ipynb", "b.ipynb", "c.ipynb")
+    (here / "script.py").write_text("1 / 0")
+    write(here / "d.ipynb", "%run script.py")
+    done = blocknorm(here, "report", "a.ipynb", "b.ipynb", "c.ipynb", "d.ipynb")
     assert done.returncode == 1 and done.stderr.count("sys.exit(") == 2
     failed = [
         one["id"] for one in claims(here / "reports") if one["verdict"] == "fails"
     ]
-    assert failed == ["a.runs", "b.runs"]
+    assert failed == ["a.runs", "b.runs", "d.runs"]

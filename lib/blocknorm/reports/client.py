@@ -53,7 +53,10 @@ def main(scratch: Path, timeout: int) -> None:
     closing = next(cell for cell in notebook.cells if has_tag(cell, CLOSING_TAG))
     notebook.cells.remove(closing)
     reached_the_end = bool(closing.metadata.get("papermill", {}).get("start_time"))
-    error = "" if reached_the_end else _explain(notebook, failure, timeout)
+    if reached_the_end:
+        error = why_stopped(notebook) or ""  # `%run`, for one, fails and goes on
+    else:
+        error = _explain(notebook, failure, timeout)
     nbformat.write(notebook, scratch / NOTEBOOK)
     (scratch / ERROR).write_text(error, "utf-8", "backslashreplace")
 
@@ -78,7 +81,7 @@ def _execute(
         )
     except Exception as failure:
         return copies[-1], failure
-    finally:
+    finally:  # as its own path, papermill recorded the whole notebook
         copies[-1].metadata.get("papermill", {}).pop("input_path", None)
     return copies[-1], None
 
