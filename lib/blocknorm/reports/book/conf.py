@@ -40,7 +40,18 @@ html_theme_options = {
 }
 html_static_path = ["static"]
 html_css_files = ["book.css"]
-html_js_files = [("sliders.js", {"defer": "defer"})]
+_PRINT_IN_THE_LIGHT_THEME = """
+addEventListener("beforeprint", () => {
+  const page = document.documentElement.dataset;
+  const theme = page.theme;
+  page.theme = "light";
+  addEventListener("afterprint", () => (page.theme = theme), { once: true });
+});
+"""
+html_js_files = [
+    ("sliders.js", {"defer": "defer"}),
+    (None, {"body": _PRINT_IN_THE_LIGHT_THEME}),
+]
 html_copy_source = False
 html_use_index = False
 html_show_search_summary = False  # a page from a file may not fetch another
