@@ -203,3 +203,11 @@ def test_white_text_has_enough_contrast_on_each_badge(colour):
     )
     luminance = linear @ [0.2126, 0.7152, 0.0722]
     assert 1.05 / (luminance + 0.05) >= 4.5  # WCAG's level AA
+
+
+@pytest.mark.parametrize("statement", [("a stray comma",), None, 5])
+def test_a_statement_that_is_not_text_is_refused(statement):
+    with pytest.raises(ValueError, match="claim must be text"):
+        bn.check(
+            "a", statement, source="ours", predicted=0, measured=0, allowance=(0, 0)
+        )

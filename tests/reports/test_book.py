@@ -1,9 +1,11 @@
 """What the pages say, read without a browser."""
 
+import json
 import re
 from importlib.metadata import version
 from urllib.parse import unquote
 
+import nbformat
 import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -168,8 +170,8 @@ def test_any_notebook_gets_a_sound_page(tmp_path, name):
     assert unquote(addresses[3]) == f"{name}/mine.csv"
     assert found.find("img", alt="dot")["src"].startswith("data:image/gif")
     sidebar = page(tmp_path / "reports/index.html").select(".bd-sidenav a")
-    assert sidebar[-1].text == "Tiny <i> & co (name = a b#?)"
-    assert unquote(sidebar[-1]["href"]) == f"{name}.html"
+    assert sidebar[2].text == "Tiny <i> & co (name = a b#?)"
+    assert unquote(sidebar[2]["href"]) == f"{name}.html"
     assert dead_links(tmp_path / "reports") == []
 
 
@@ -192,3 +194,31 @@ def test_each_highlight_names_a_figure_of_its_notebook(highlight):
     (path,) = catalogue.find([highlight.notebook])
     code = "\n".join(cell.source for cell in catalogue.read(path).cells)
     assert re.search(rf'plots\.show\(\s*[^"]*"{highlight.figure}"', code)
+
+
+@slow
+def test_markdown_reads_as_in_jupyter_and_no_cell_stops_the_book(tmp_path):
+    (tmp_path / "private.txt").write_text("zebra")
+    texts = [
+        "About 40\n% of mark0",
+        "```{python}\nmark1\n```",
+        "{x}`mark2`",
+        "+++ mark3",
+        "(mark4)=",
+        "---\nmark5: yes\n---",
+        f"```{{literalinclude}} {tmp_path}/private.txt\nmark6\n```",
+        '<div class="alert" title="$">\n$x^2$ <code>$mark7$</code>\n</div>',
+        "![a dot](mark8.png)",
+    ]
+    odd = new_code_cell("from IPython.display import Latex\nLatex(r'$y$ mark9')")
+    raw = nbformat.v4.new_raw_cell("<mark10>", metadata={"tags": ["exercise"]})
+    write(tmp_path / "a.ipynb", *map(new_markdown_cell, texts), odd, raw)
+    stored = json.loads((tmp_path / "a.ipynb").read_text())
+    stored["cells"][-2]["attachments"] = {}  # not allowed in a code cell
+    (tmp_path / "a.ipynb").write_text(json.dumps(stored))
+
+    assert blocknorm(tmp_path, "report", "a.ipynb").returncode == 0
+    found = page(tmp_path / "reports/a.html").article
+    assert set(re.findall(r"mark(\d+)", found.text)) == set(map(str, range(11)))
+    assert [one.text for one in found.select(".math")] == [r"\(x^2\)", r"\(y\)"]
+    assert "zebra" not in found.text and dead_links(tmp_path / "reports") == []

@@ -46,3 +46,7 @@ def test_a_frame_that_kills_the_kernel_costs_only_itself(tmp_path):
     write(tmp_path / "a.ipynb", SLIDERS.format(at_three="__import__('os')._exit(1)"))
     assert blocknorm(tmp_path, "report", "a.ipynb").returncode == 0
     assert [frame["position"] for frame in frames(tmp_path / "reports")] == [[1], [0]]
+
+    (tmp_path / "reports/a/sliders/1.json").write_text("")
+    assert blocknorm(tmp_path, "book").returncode == 0
+    assert not page(tmp_path / "reports/a.html").select(".sliders")

@@ -1,15 +1,19 @@
 """`report --grid`, and `bn.load_claims` on its runs and on papermill's."""
 
+import shutil
 from functools import partial
 
+import nbformat
 import pandas as pd
 import papermill
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from tiny_notebooks import (
     CHECK,
     DRAW,
     blocknorm,
     claims,
+    contents,
     dead_links,
     page,
     write,
@@ -117,3 +121,31 @@ def test_what_holds_no_run_is_refused_by_name(tmp_path):
         bn.load_claims(tmp_path / "tiny.ipynb")
     with pytest.raises(FileNotFoundError, match="nowhere"):
         bn.load_claims(tmp_path / "nowhere")
+
+
+def test_values_come_back_as_they_were_and_no_folder_shows(tmp_path):
+    cells = [
+        new_code_cell("x = None\nkeys = {'a': [1]}", metadata={"tags": ["parameters"]}),
+        new_code_cell("if x not in (1.5, '1.5'): open(x)"),
+        new_code_cell(CHECK.replace("=n,", "=3,").replace("=name", "=None")),
+    ]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "a.ipynb")
+    blocknorm(
+        tmp_path, "report", "a.ipynb", "--grid", "x", "1.5,'1.5',/secret/place/typo.csv"
+    )
+    table = bn.load_claims(tmp_path / "reports")
+    found = table.groupby(["keys", "x"], sort=False).verdict.first().droplevel("keys")
+    assert found.to_dict() == {1.5: "holds", "1.5": "holds", "typo.csv": "fails"}
+    for path, data in contents(tmp_path / "reports").items():
+        assert "secret" not in path.name and b"/secret" not in data
+
+
+def test_a_run_that_the_user_removed_leaves_the_book(here):
+    write(here / "a.ipynb", DRAW, CHECK)
+    assert blocknorm(here, "report", "a.ipynb", "--grid", "seed", "1").returncode == 0
+    shutil.rmtree(here / "reports/a--seed=1")
+    assert blocknorm(here, "book").returncode == 0
+    assert (
+        list(here.glob("reports/a*.html")) == [] and dead_links(here / "reports") == []
+    )
+    assert bn.load_claims("reports").run.tolist() == ["tiny"]

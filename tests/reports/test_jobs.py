@@ -85,7 +85,7 @@ def test_parameters_that_are_not_python_are_refused(tmp_path):
         ("7", ["7"]),
         ("[1,2],[3]", ["[1,2]", "[3]"]),
         ("1 2,3 4", ["1 2", "3 4"]),
-        ("'a, b',c", ["a, b", "c"]),
+        ("'a, b',c", ["'a, b'", "c"]),
         ("it's,Ann's", ["it's", "Ann's"]),
         ("'1.50',2", ["'1.50'", "2"]),
     ],
@@ -151,3 +151,14 @@ def test_different_runs_never_share_a_name_on_any_file_system(plan, tmp_path):
     for name in names:
         assert re.fullmatch(r"tiny--[\w=.+-]{1,99}\w", name, re.ASCII)
         assert tmp_path.name not in name and not name.endswith("--crashed")
+
+
+def test_a_grid_of_texts_takes_them_as_typed(plan):
+    found = plan(("name", "1,01,007")) + plan(("name", "'a, b','c'"))
+    assert [job.values["name"] for job in found] == ["1", "01", "007", "a, b", "c"]
+
+
+def test_files_keep_just_the_folders_that_tell_them_apart(plan):
+    paths = "/home/me/2023/data.csv,/home/me/2024/data.csv,/home/me/other.csv,a/b"
+    shown = [job.public["name"] for job in plan(("name", paths))]
+    assert shown == ["2023/data.csv", "2024/data.csv", "other.csv", "a/b"]

@@ -57,7 +57,7 @@ plt.plot([1, 2]);"""
 
 def test_an_exit_or_an_error_that_was_not_expected_is_a_crash(here):
     write(here / "a.ipynb", CHECK, "import sys\nsys.exit()", CHECK)
-    write(here / "b.ipynb", "raise SystemExit(0)\nprint('never')")
+    write(here / "b.ipynb", "exit()", "print('never')")
     expected = new_code_cell("1 / 0", metadata={"tags": ["raises-exception"]})
     write(here / "c.ipynb", expected, CHECK)
     (here / "script.py").write_text("1 / 0")

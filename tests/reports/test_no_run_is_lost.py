@@ -233,3 +233,23 @@ def test_an_interrupt_before_any_end_changes_nothing_and_starts_nothing(here):
         wait_until((here / "started").exists)
         command.terminate()
     assert contents(here / "reports") == before and not (here / "c").exists()
+
+
+def test_a_notebook_that_cannot_be_stored_holds_up_no_other(here):
+    folder = "from blocknorm import notebook as nb\nfolder = nb.output_folder()"
+    write(here / "a.ipynb", folder, "(folder / 'run.json').mkdir()")
+    write(here / "b.ipynb", folder, "folder.rmdir()")
+    write(here / "c.ipynb", CHECK)
+    done = blocknorm(here, "report", "a.ipynb", "b.ipynb", "c.ipynb")
+    assert done.returncode == 2 and "run.json" in done.stderr
+    assert (here / "reports/b.html").exists()
+    assert [one["notebook"] for one in claims(here / "reports")] == ["c", "tiny"]
+
+
+def test_a_folder_that_is_being_filled_cannot_become_a_students_book(here, capsys):
+    write(here / "a.ipynb", touch("started"), wait_for("never"))
+    with start("report", "a.ipynb", "--out", "new") as command:
+        wait_until((here / "started").exists)
+        status = main(["report", "tiny.ipynb", "--students", "--out", "new"])
+        command.terminate()
+    assert status == 2 and "solutions" in capsys.readouterr().err

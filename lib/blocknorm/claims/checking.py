@@ -128,6 +128,9 @@ def check(
     """
     require_fresh()
     require_choice("source", source, get_args(Source.__value__))
+    for name, text in [("claim", claim), ("figure", figure or "")]:
+        if not isinstance(text, str):
+            raise ValueError(f"{name} must be text, got {text!r}")
     if unless and not isinstance(unless, str):
         raise ValueError(f"unless must name the broken assumption, got {unless!r}")
 

@@ -20,8 +20,8 @@ from blocknorm.channels import CLAIMS_VARIABLE, FOLDER_VARIABLE, PROGRESS_VARIAB
 from blocknorm.claims import ledger
 from blocknorm.notebook.values import literal
 from blocknorm.reports import catalogue, client, copies, kernel
-from blocknorm.reports.jobs import Job, Values, without_folder
-from blocknorm.reports.parameters import declared
+from blocknorm.reports.jobs import Job
+from blocknorm.reports.parameters import declared, text_of
 from blocknorm.reports.record import Run
 from blocknorm.reports.relay import Relay
 
@@ -83,19 +83,19 @@ def execute(
 
     with controls.relay.watch(job.name, scratch / BAR):
         error = _run_client(cores, scratch, controls)
+    (scratch / FILES).mkdir(exist_ok=True)  # the notebook may have removed it
 
     executed = catalogue.read(scratch / client.NOTEBOOK)
-    values = {key: without_folder(key, value) for key, value in job.values.items()}
-    _remove_paths(executed, job.source, values)
+    _remove_paths(executed, job)
     defaults = {key: found.default for key, found in declared(notebook).items()}
-    usual = {key: literal(default) for key, default in defaults.items()}
+    values = {key: literal(default) for key, default in defaults.items()} | job.public
     versions = {name: version(name) for name in PACKAGES}
     run = Run(
         name=job.name,
         notebook=job.source.stem,
         title=catalogue.title(notebook, job.source.stem),
-        error=error,
-        parameters={key: str(value) for key, value in (usual | values).items()},
+        error=error and _without_paths(error, job),
+        parameters={key: text_of(values[key], defaults[key]) for key in defaults},
         defaults=defaults,
         grid=job.grid,
         finished=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
@@ -106,16 +106,27 @@ def execute(
     return run, executed
 
 
-def _remove_paths(
-    notebook: nbformat.NotebookNode, source: Path, values: Values
-) -> None:
+def _without_paths(text: str, job: Job) -> str:
+    for key, value in job.values.items():
+        if isinstance(value, str) and value:
+            text = text.replace(value, str(job.public[key]))
+    return text
+
+
+def _remove_paths(notebook: nbformat.NotebookNode, job: Job) -> None:
     """Rewrite what papermill recorded: the scratch's paths, and the values as typed."""
     notebook.metadata.get("papermill", {}).update(
-        input_path=source.name, output_path=source.name, parameters=values
+        input_path=job.source.name, output_path=job.source.name, parameters=job.public
     )
     for cell in notebook.cells:
         if catalogue.has_tag(cell, "injected-parameters"):
-            cell.source = PythonTranslator.codify(values)
+            cell.source = PythonTranslator.codify(job.public)
+        for output in cell.get("outputs", []):
+            if output.output_type == "error":
+                output.evalue = _without_paths(output.evalue, job)
+                output.traceback = [
+                    _without_paths(one, job) for one in output.traceback
+                ]
 
 
 def _run_client(cores: int, scratch: Path, controls: Controls) -> str | None:

@@ -8,16 +8,17 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from blocknorm.notebook.values import SPLIT_NUMBER
+from blocknorm.notebook.values import SPLIT_NUMBER, literal
 from blocknorm.reports import catalogue
 from blocknorm.reports.catalogue import Refusal
-from blocknorm.reports.parameters import Parameter, value_of
+from blocknorm.reports.parameters import Parameter, kind_of_default, value_of
 from blocknorm.reports.record import CRASHED
 
 type Values = dict[str, object]  # of a notebook's parameters
 
 MOST_RUNS = 200  # in one command
 LONGEST_SUFFIX = 80  # letters that a run's values may add to its name
+MOST_FOLDERS = 10  # of a file's path that a report may show
 # A quoted text, a bracket, a comma, or a stretch of anything else.
 PIECE = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*')|[][(){},]|\w+|.""", re.DOTALL)
 
@@ -28,6 +29,7 @@ class Job(NamedTuple):
     name: str  # of its files in the report
     source: Path
     values: Values
+    public: Values  # the same, as a report may show them
     grid: list[str]  # the parameters that differ between it and its neighbours
 
 
@@ -45,10 +47,10 @@ def plan(
         if key in given or grid_keys.count(key) > 1:
             raise Refusal(f"{key} is set twice: give all its values to one --grid")
 
-    texts = {"profile": [profile]}
-    texts |= {key: [text] for key, text in given.items()}
-    texts |= {key: split_grid(key, text) for key, text in grids}
-    choices = {path: _choices(texts, declared[path]) for path in notebooks}
+    single = {"profile": profile} | given
+    choices = {
+        path: _choices(single, dict(grids), declared[path]) for path in notebooks
+    }
     count = sum(math.prod(map(len, found.values())) for found in choices.values())
     if grids and count > MOST_RUNS:
         raise Refusal(
@@ -60,8 +62,9 @@ def plan(
         grid = [key for key in found if key in grid_keys]
         for combination in itertools.product(*found.values()):
             values = dict(zip(found, combination, strict=True))
-            name = path.stem + (_suffix(values) if grid else "")
-            jobs.append(Job(name, path, values, grid))
+            public = {key: _public(key, values[key], found[key]) for key in values}
+            name = path.stem + (_suffix(values, public) if grid else "")
+            jobs.append(Job(name, path, values, public, grid))
     return jobs
 
 
@@ -76,7 +79,7 @@ def _require_known(keys: list[str], declared: list[dict[str, Parameter]]) -> Non
             )
 
 
-def split_grid(key: str, text: str) -> list[str]:
+def split_grid(key: str, text: str, takes_text: bool = False) -> list[str]:
     """The texts between commas. Commas within brackets or quotes part nothing."""
     items = [""]
     depth = 0
@@ -94,29 +97,35 @@ def split_grid(key: str, text: str) -> list[str]:
             f"--grid {key} needs values between commas, as in 1,2 or [1,2],[3,4]; "
             f"got {text!r}"
         )
-    if re.fullmatch(r"[\d.,]+", text) and SPLIT_NUMBER.search(text):
+    if not takes_text and re.fullmatch(r"[\d.,]+", text) and SPLIT_NUMBER.search(text):
         raise Refusal(
             f"--grid {key} must be written without thousands separators or decimal "
             f"commas, got {text!r}"
         )
-    return [_unquoted(item) for item in items]
+    return [_unquoted(item, takes_text) for item in items]
 
 
-def _unquoted(item: str) -> str:
-    """Quotes that were only there to hold a comma come off."""
-    is_quoted = item[0] == item[-1] and item[0] in "'\""
-    return item[1:-1] if is_quoted and "," in item else item
+def _unquoted(item: str, takes_text: bool) -> str:
+    """Quotes come off, unless they are what keeps a number as text."""
+    is_quoted = len(item) > 1 and item[0] == item[-1] and item[0] in "'\""
+    return item[1:-1] if is_quoted and takes_text else item
 
 
 def _choices(
-    texts: dict[str, list[str]], declared: dict[str, Parameter]
+    single: dict[str, str], grids: dict[str, str], declared: dict[str, Parameter]
 ) -> dict[str, list[object]]:
     """The different values of each parameter that is set, in the notebook's order."""
     choices = {}
-    for key, parameter in declared.items():
-        if key in texts:
-            values = [parse(key, text, parameter.default) for text in texts[key]]
-            choices[key] = list({repr(value): value for value in values}.values())
+    for key, (default, _) in declared.items():
+        if key in grids:
+            takes_text = kind_of_default(default) is str
+            texts = split_grid(key, grids[key], takes_text)
+        elif key in single:
+            texts = [single[key]]
+        else:
+            continue
+        values = [parse(key, text, default) for text in texts]
+        choices[key] = list({repr(value): value for value in values}.values())
     return choices
 
 
@@ -134,31 +143,43 @@ def parse(key: str, text: str, default: str) -> object:
     return value
 
 
-def without_folder(parameter: str, value: object) -> object:
-    """Reports are mailed, so they give a file by its name alone."""
+def _public(key: str, value: object, neighbours: list[object]) -> object:
+    """Reports are mailed, so they give a file by its name alone.
+
+    On a grid, it keeps as many of its folders as tell it from its neighbours.
+    """
+    for depth in range(1, MOST_FOLDERS):
+        tails = [_path_tail(key, one, depth) for one in neighbours]
+        if tails.count(_path_tail(key, value, depth)) == 1:
+            break
+    return _path_tail(key, value, depth)
+
+
+def _path_tail(key: str, value: object, depth: int) -> object:
     if isinstance(value, list):
-        return [without_folder(parameter, item) for item in value]
+        return [_path_tail(key, item, depth) for item in value]
     if not isinstance(value, str):
         return value
-    is_a_file = parameter == "file" or os.path.isfile(os.path.expanduser(value))
-    return Path(value).name if is_a_file else value
+    path = Path(os.path.expanduser(value))
+    is_in_a_folder = path.is_absolute() and len(path.parts) > 2  # it may be mistyped
+    if key == "file" or is_in_a_folder or os.path.isfile(path):
+        return "/".join(path.parts[-depth:])
+    return value
 
 
-def _suffix(values: Values) -> str:
+def _suffix(values: Values, public: Values) -> str:
     """As `--seed=1--sigma=0.1`. Runs with different values get different names."""
-    named = {
-        key: value
-        for key, value in values.items()
-        if (key, value) != ("profile", "full")
-    }
-    exact = "".join(f"--{key}={value}" for key, value in named.items())
-    public = "".join(
-        f"--{key}={without_folder(key, value)}" for key, value in named.items()
-    )
+    keys = [key for key in values if (key, values[key]) != ("profile", "full")]
+    exact = "".join(f"--{key}={values[key]}" for key in keys)
+    shown = "".join(f"--{key}={public[key]}" for key in keys)
     # Lower case, because some file systems would take A and a for one name.
-    safe = re.sub(r"[^a-z0-9_=.+-]+", "_", public.lower())[:LONGEST_SUFFIX]
+    safe = re.sub(r"[^a-z0-9_=.+-]+", "_", shown.lower())[:LONGEST_SUFFIX]
     ends_well = safe[-1:].isalnum() and not safe.endswith(CRASHED)
-    if safe == exact and ends_well and safe.count("=") == len(named):
+    has_number_as_text = any(
+        isinstance(value, str) and literal(value) != value for value in values.values()
+    )
+    is_plain = safe == exact and safe.count("=") == len(keys)
+    if is_plain and ends_well and not has_number_as_text:
         return safe
-    digest = hashlib.sha256(repr(named).encode()).hexdigest()
+    digest = hashlib.sha256(repr(values).encode()).hexdigest()
     return f"{safe or '--profile=full'}--{digest[:8]}"

@@ -22,6 +22,8 @@ def prepare(home: Path) -> Config:
     (home / "matplotlibrc").touch()
     startup = home / "profile_default" / "startup"
     startup.mkdir(parents=True)
+    # IPython's own `exit` lets the next cells run, if they are quick.
+    (startup / "exit.py").write_text("from sys import exit, exit as quit")
     if Path("matplotlibrc").exists():
         code = LOAD_MATPLOTLIB_ELSEWHERE.format(home=str(home))
         (startup / "matplotlib_defaults.py").write_text(code, "utf-8")

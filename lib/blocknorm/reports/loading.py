@@ -33,8 +33,9 @@ def load_claims(where: Place | Iterable[Place]) -> pd.DataFrame:
 
     Its columns are `run`, `notebook`, the parameters, and the keys of claims.json, with
     `interval` and `allowance` each split into `_low` and `_high`. A parameter that has
-    the name of another column gets the prefix `parameter_`. Lists become tuples, so
-    that they can be grouped by. A crash is the claim `NOTEBOOK.runs`, which fails.
+    the name of another column gets the prefix `parameter_`. Lists and dicts become
+    tuples, so that they can be grouped by. A crash is the claim `NOTEBOOK.runs`, which
+    fails.
 
     Parameters
     ----------
@@ -70,7 +71,9 @@ def _column(parameter: str) -> str:
 
 
 def _hashable(value: object) -> object:
-    return tuple(map(_hashable, value)) if isinstance(value, list) else value
+    if isinstance(value, dict):
+        return _hashable(list(value.items()))
+    return tuple(map(_hashable, value)) if isinstance(value, list | tuple) else value
 
 
 def _row(run: Run, claim: Claim) -> dict[str, object]:
@@ -85,7 +88,8 @@ def _runs_in(place: Path) -> list[Run]:
         return [_read_notebook(place)]
     records = place.glob(f"*/{RECORD_FILE}")
     runs = {path.parent.name: read_run(path) for path in records}
-    for path in place.glob("*.ipynb"):
+    is_a_report = (place / "claims.json").exists()
+    for path in [] if is_a_report else place.glob("*.ipynb"):
         if path.stem not in runs and _was_run(catalogue.read(path)):
             runs[path.stem] = _read_notebook(path)
     if not runs:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
 
-from blocknorm.notebook.values import kind_of, literal, read_value
+from blocknorm.notebook.values import Kind, kind_of, literal, read_value
 
 
 class Parameter(NamedTuple):
@@ -55,8 +55,20 @@ def _names_bound(statement: ast.Assign | ast.AnnAssign) -> list[str]:
     return [target.id for target in targets if isinstance(target, ast.Name)]
 
 
-def value_of(name: str, text: str, default: str) -> object:
-    """The value that `-p name text` means, given the source code of the default."""
+def kind_of_default(default: str) -> Kind:
+    """The kind of a parameter, given the source code of its default."""
     usual = literal(default)
     is_expression = usual == default  # such as 2 * 3, of which the kind is not known
-    return read_value(name, text, None if is_expression else kind_of(usual))
+    return None if is_expression else kind_of(usual)
+
+
+def value_of(name: str, text: str, default: str) -> object:
+    """The value that `-p name text` means."""
+    return read_value(name, text, kind_of_default(default))
+
+
+def text_of(value: object, default: str) -> str:
+    """A text that means this value. It has quotes only where it needs them."""
+    could_be_misread = isinstance(value, str) and literal(value) != value
+    needs_quotes = could_be_misread and kind_of_default(default) is None
+    return repr(value) if needs_quotes else str(value)

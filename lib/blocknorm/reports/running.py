@@ -53,7 +53,8 @@ def run_all(jobs: list[Job], folder: ReportFolder, controls: Controls) -> bool:
         raise
     finally:
         _stop(pool, controls)
-    return not any(future.result().problems() for future in futures)
+    runs = [future.result() for future in futures]
+    return not any(run.problems() for run in runs)
 
 
 def _answer_signals_with(handler: Any) -> None:
@@ -92,7 +93,8 @@ def _follow(futures: list[Future[Run]], folder: ReportFolder, relay: Relay) -> N
         ended, pending = wait(pending, PAUSE, return_when=FIRST_COMPLETED)
         for future in ended:
             relay.erase()
-            _print_result(future.result())
+            if future.exception() is None:  # else `run_all` raises it, at the end
+                _print_result(future.result())
         now = time.monotonic()
         if ended and pending and now > next_edition:
             with suppress(Refusal):  # the last edition reports it

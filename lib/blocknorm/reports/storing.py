@@ -31,17 +31,17 @@ def get_ready(folder: ReportFolder, jobs: list[Job], for_students: bool) -> bool
     with folder.locked():
         folder.sweep()
         folder.deliver()
-        has_runs = bool(folder.runs())  # this also finds a damaged record
+        folder.runs()  # to find a damaged record
         _require_room(folder, jobs)
         manifest = folder.manifest()
-        if for_students and has_runs and not manifest.for_students:
+        if not (folder.root / MANIFEST).exists():  # the first command decides
+            manifest.for_students = for_students
+            manifest.write()
+        if for_students and not manifest.for_students:
             raise Refusal(
-                f"{folder.root} holds runs with their solutions: "
+                f"{folder.root} is for runs with their solutions: "
                 "choose another --out for the students"
             )
-        if for_students or not manifest.files:
-            manifest.for_students |= for_students
-            manifest.write()
     return manifest.for_students
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -65,7 +66,9 @@ def _write(folder: ReportFolder, scratch: Path) -> None:
         if page not in book.OWN_FILES and _must_stay(page, runs, manifest):
             (built / page).unlink()
     manifest.require_free(list(list_files(built)))
-    folder.send(built, replaces=book.OWN_FOLDERS)
+    earlier = [name for name in manifest.files if re.fullmatch(r"[^/]+\.html", name)]
+    obsolete = [page for page in earlier if page not in {*pages, *book.OWN_FILES}]
+    folder.send(built, replaces=[*book.OWN_FOLDERS, *obsolete])
     folder.deliver()
 
 
@@ -94,7 +97,7 @@ def _write_sources(arranged: list[Chapter], manifest: Manifest, to: Path) -> lis
             file = f"{entry.run.name}.ipynb"
             is_intact = manifest.is_as_written(file)
             notebook = catalogue.read(manifest.root / file) if is_intact else None
-            page = chapters.run_page(chapter, entry, notebook, manifest.root)
+            page = chapters.run_page(chapter, entry, notebook, manifest)
             write(entry.run.name, page)
     return [f"{path.stem}.html" for path in to.iterdir()]
 
@@ -115,7 +118,14 @@ def _run_sphinx(sources: Path, built: Path, all_files: set[str]) -> None:
             warning=io.StringIO(),  # about Markdown that Jupyter is content with
         )
         app.connect("html-page-context", mend)
-        app.build()
+        try:
+            app.build()
+        except Exception as error:
+            page = app.env.docname or getattr(app.builder, "current_docname", "")
+            raise Refusal(
+                f"Sphinx could not make the page {page!r} ({error!r}): if that is a "
+                f"run's, move {page}.ipynb out of the folder"
+            ) from None
 
     for pattern in UNUSED:
         for path in list(built.rglob(pattern)):

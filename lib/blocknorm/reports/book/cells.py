@@ -39,6 +39,17 @@ def markdown(text: str) -> NotebookNode:
     return cell
 
 
+def code(
+    source: str, outputs: list[NotebookNode], tags: list[str], prompt: str = ""
+) -> NotebookNode:
+    """The prompt is the line that stands for it, if a tag folds it."""
+    prompts = {"code_prompt_show": prompt, "code_prompt_hide": prompt}
+    metadata = {"tags": tags, "mystnb": prompts}
+    cell: NotebookNode = v4.new_code_cell(source, metadata=metadata)
+    cell.outputs = outputs
+    return cell
+
+
 def heading(title: str, level: int = 1) -> NotebookNode:
     """It may hold formulas, but no tag, since an open one would spoil the page."""
     outside_formulas = r"(\$[^$]+\$|`[^`]+`)|<"
@@ -67,5 +78,6 @@ def page(cells: list[NotebookNode], is_wide: bool = False) -> NotebookNode:
         metadata["html_theme.sidebar_secondary.remove"] = "true"
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
-    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata=metadata)
+    notebook: NotebookNode = v4.new_notebook(metadata=metadata)
+    notebook.cells = cells  # unchecked, for one odd output must not stop the book
     return notebook

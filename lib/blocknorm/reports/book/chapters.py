@@ -2,18 +2,18 @@
 
 import re
 import textwrap
-from pathlib import Path
+from html import escape
 
 from nbformat import NotebookNode
 
 from blocknorm.claims.claim import linked_table
-from blocknorm.notebook.exercises import UNANSWERED
 from blocknorm.reports import catalogue
-from blocknorm.reports.book import cells, outputs
+from blocknorm.reports.book import cells, dialect, outputs
 from blocknorm.reports.book.cells import parts
 from blocknorm.reports.book.contents import Chapter, Entry
 from blocknorm.reports.book.highlights import MAIN_FIGURES
 from blocknorm.reports.catalogue import has_tag
+from blocknorm.reports.manifest import Manifest
 
 LONGEST_LABEL = 60  # letters of parameters in the sidebar
 MOST_IN_SIDEBAR = 20  # of one notebook's runs; its own page lists them all
@@ -58,7 +58,7 @@ def opening_page(chapter: Chapter) -> NotebookNode:
 
 
 def run_page(
-    chapter: Chapter, entry: Entry, notebook: NotebookNode | None, root: Path
+    chapter: Chapter, entry: Entry, notebook: NotebookNode | None, manifest: Manifest
 ) -> NotebookNode:
     """Without the executed notebook, the page has just the run's record."""
     top = [cells.heading(entry.run.title), cells.html(parts.run_summary(entry))]
@@ -71,7 +71,7 @@ def run_page(
         body = [cells.html(parts.no_notebook(entry))]
         body.append(cells.html(linked_table(entry.run.claims)))
     else:
-        body = _body(notebook, entry, root)
+        body = _body(notebook, entry, manifest)
     return cells.page([*top, *body, cells.html(parts.run_details(entry.run))])
 
 
@@ -79,7 +79,9 @@ def _without_title(text: str) -> str:
     return re.sub(r"\A# .+", "", text)
 
 
-def _body(notebook: NotebookNode, entry: Entry, root: Path) -> list[NotebookNode]:
+def _body(
+    notebook: NotebookNode, entry: Entry, manifest: Manifest
+) -> list[NotebookNode]:
     """After the opening cell come the conclusion and the main figure."""
     kept = [cell for cell in notebook.cells if _is_shown(cell, entry)]
     for cell in kept:
@@ -88,21 +90,19 @@ def _body(notebook: NotebookNode, entry: Entry, root: Path) -> list[NotebookNode
             break
 
     lead = []
+    body = []
     for cell in kept:
-        if has_tag(cell, "exercise"):  # on a page, nobody can answer it
-            cell.outputs = [
-                output
-                for output in cell.get("outputs", [])
-                if output.get("text", "").strip() != UNANSWERED
-            ]
-        if cell.cell_type == "code":
-            cell.outputs = outputs.for_page(cell.outputs, entry, root)
-        if has_tag(cell, "conclusion") and cell.get("outputs"):
-            lead.append(_take_outputs(cell))
+        if cell.cell_type != "code":
+            body.append(_text_cell(cell))
+            continue
+        shown = outputs.for_page(cell.get("outputs", []), entry, manifest)
+        if has_tag(cell, "conclusion") and shown:
+            lead.append(cells.code(cell.source, shown, ["remove-input"]))
+            shown = []
+        body.append(_code_cell(cell, shown))
     if MAIN_FIGURES.get(entry.run.notebook) in entry.figures:
         lead.append(cells.html(parts.main_figure(entry)))
 
-    body = [_restyled(cell) for cell in kept]
     opening = 1 if kept and kept[0].cell_type == "markdown" else 0
     return [*body[:opening], *lead, *body[opening:]]
 
@@ -115,47 +115,29 @@ def _is_shown(cell: NotebookNode, entry: Entry) -> bool:
     return bool(cell.source.strip())
 
 
-def _take_outputs(cell: NotebookNode) -> NotebookNode:
-    """Move them to a new cell that shows no code."""
-    metadata = {"tags": ["remove-input", "conclusion"]}
-    alone = NotebookNode(cell, metadata=NotebookNode(metadata))
-    cell.outputs = []
-    return alone
-
-
-def _restyled(cell: NotebookNode) -> NotebookNode:
-    """With the book builder's tags in place of ours and of any other tool's."""
-    is_solution = has_tag(cell, "solution")
+def _text_cell(cell: NotebookNode) -> NotebookNode:
+    """From a Markdown cell or a raw one."""
     if cell.cell_type == "markdown":
-        text = _with_attachments(cell)
-        if is_solution:
-            opening = '<details class="solution"><summary>Solution</summary>'
-            text = f"{opening}\n\n{text}\n\n</details>"
-        return cells.markdown(text)
-    if cell.cell_type == "raw":
-        return cell
-
-    if is_solution:
-        cell.metadata = _folded(["solution", "hide-cell"], "Solution")
-    elif has_tag(cell, "hide-input"):
-        comment = re.match(r"# (.+)", cell.source)
-        prompt = f"Code · {comment[1]}" if comment else "Code"
-        cell.metadata = _folded(["hide-input"], prompt)
+        make_cell = cells.markdown
+        text = dialect.text_of(cell)
     else:
-        cell.metadata = {}
-    return cell
+        make_cell = cells.html
+        kind = cell.metadata.get("raw_mimetype") or cell.metadata.get("format")
+        text = (
+            cell.source if kind == "text/html" else f"<pre>{escape(cell.source)}</pre>"
+        )
+    if has_tag(cell, "solution"):
+        opening = '<details class="solution"><summary>Solution</summary>'
+        text = f"{opening}\n\n{text}\n\n</details>"
+    return make_cell(text)
 
 
-def _folded(tags: list[str], prompt: str) -> dict[str, object]:
-    prompts = {"code_prompt_show": prompt, "code_prompt_hide": prompt}
-    return {"tags": tags, "mystnb": prompts}
-
-
-def _with_attachments(cell: NotebookNode) -> str:
-    """A Markdown cell's text, with the pictures that were pasted into it."""
-    text: str = cell.source
-    for name, bundle in cell.get("attachments", {}).items():
-        for kind, data in bundle.items():
-            address = f"data:{kind};base64,{''.join(data.split())}"
-            text = text.replace(f"attachment:{name}", address)
-    return text
+def _code_cell(cell: NotebookNode, shown: list[NotebookNode]) -> NotebookNode:
+    """With the book builder's tags in place of ours and of any other tool's."""
+    if has_tag(cell, "solution"):
+        return cells.code(cell.source, shown, ["solution", "hide-cell"], "Solution")
+    if has_tag(cell, "hide-input"):
+        comment = re.match(r"# (.+)", cell.source)
+        prompt = f"Code · {comment[1].replace('`', '')}" if comment else "Code"
+        return cells.code(cell.source, shown, ["hide-input"], prompt)
+    return cells.code(cell.source, shown, [])

@@ -100,7 +100,7 @@ class Chapter:
 
 
 def arrange(runs: list[Run], files: list[str]) -> list[Chapter]:
-    """Every bundled notebook, run or not, and then the user's own."""
+    """The user's own notebooks, and then every bundled one, run or not."""
     chapters = {}
     for path in catalogue.find([]):
         title = catalogue.title(catalogue.read(path), path.stem)
@@ -119,7 +119,7 @@ def arrange(runs: list[Run], files: list[str]) -> list[Chapter]:
         if not chapter.entries:
             chapter.title = run.title
         chapter.entries.append(entry)
-    return list(chapters.values())
+    return sorted(chapters.values(), key=lambda chapter: chapter.part != YOURS)
 
 
 def _in_natural_order(run: Run) -> list[tuple[str, float]]:

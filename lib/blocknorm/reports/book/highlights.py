@@ -16,7 +16,7 @@ MAIN_FIGURES = {
     "08_inside_the_proof": "map",
     "09_to_the_limit": "sharpening",
     "10_many_tasks": "many-tasks",
-    "11_which_penalty": "winners",
+    "11_which_penalty": "your-plan",
     "12_images": "gain",
     "13_genes": "genes",
     "14_your_data": "comparison",

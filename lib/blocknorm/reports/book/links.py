@@ -12,11 +12,12 @@ FIGURE_PREFIX = "fig-"  # of a figure's anchor, or a section "Figure 1" would sh
 
 # Patterns, because an HTML parser would take as long as all the rest of the book.
 ANCHOR = re.compile(r' (?:id|name)="([^"]*)"')
-LINK = re.compile(
-    r"<script.*?</script>"  # matched only to be passed over
-    r'|<a(?P<before> (?:[^>]*? )?)href="(?P<address>[^"]*)"(?P<after>[^>]*)>',
-    re.DOTALL,
+TAG = (
+    r"(?s)<script.*?</script>"  # matched only to be passed over
+    r'|<{name}(?P<before> (?:[^>]*? )?){key}="(?P<address>[^"]*)"(?P<after>[^>]*)>'
 )
+LINK = re.compile(TAG.format(name="a", key="href"))
+PICTURE = re.compile(TAG.format(name="img", key="src"))
 LEAVES_THE_BOOK = re.compile(r"[a-zA-Z][\w+.-]*:|//")
 
 
@@ -44,7 +45,16 @@ def mend_links(body: str, page: str, files: Container[str]) -> str:
             return '<a class="leads-nowhere">'
         return f'<a{found["before"]}href="{escape(address)}"{found["after"]}>'
 
-    return LINK.sub(mend, body)
+    def mend_picture(found: re.Match[str]) -> str:
+        if found["address"] is None or LEAVES_THE_BOOK.match(found["address"]):
+            return found[0]
+        path = unquote(unescape(found["address"]))
+        file = path if path.startswith("_images/") else _find_file(path, page, files)
+        if not file:
+            return f"<i>[The picture {escape(path)} is not in this report.]</i>"
+        return f'<img{found["before"]}src="{quote(file)}"{found["after"]}>'
+
+    return PICTURE.sub(mend_picture, LINK.sub(mend, body))
 
 
 def _find_file(path: str, page: str, files: Container[str]) -> str | None:

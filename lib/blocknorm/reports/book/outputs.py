@@ -2,41 +2,56 @@
 
 import json
 import math
-from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
 from blocknorm.claims.claim import MIME, Claim, linked_table
+from blocknorm.notebook.exercises import UNANSWERED
 from blocknorm.reports.book.cells import parts
 from blocknorm.reports.book.contents import Entry
+from blocknorm.reports.book.dialect import without_directives
+from blocknorm.reports.manifest import Manifest
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 SLIDERS = "<sliders>"  # the text that `nb.explore` shows
 
 
 def for_page(
-    outputs: list[NotebookNode], entry: Entry, root: Path
+    outputs: list[NotebookNode], entry: Entry, manifest: Manifest
 ) -> list[NotebookNode]:
     """Pictures go into the page itself, so that it never shows another run's."""
-    shown = []
+    shown = list(filter(_is_for_a_page, outputs))
     follows_a_figure = False
-    for output in outputs:
-        if "blocknorm_anchor" in output.get("metadata", {}):
-            continue  # on a page, the figure is its own anchor
+    for output in shown:
         if "data" in output:
             output.data.pop(WIDGET, None)  # it needs a kernel; its picture stands in
-            if follows_a_figure and (caption := output.data.get("text/markdown")):
-                text = f'<div class="figure-caption">\n\n{caption}\n\n</div>'
-                output.data = {"text/markdown": text}
-            elif html := _as_html(output, entry, root):
+            if html := _as_html(output, entry, manifest):
                 output.data = {"text/html": str(html)}
+            elif text := _as_markdown(output, is_a_caption=follows_a_figure):
+                output.data = {"text/markdown": text}
         follows_a_figure = "blocknorm_figure" in output.get("metadata", {})
-        shown.append(output)
     return shown
 
 
-def _as_html(output: NotebookNode, entry: Entry, root: Path) -> Any:
+def _is_for_a_page(output: NotebookNode) -> bool:
+    """There, a figure is its own anchor, and nobody can answer an exercise."""
+    is_an_anchor = "blocknorm_anchor" in output.get("metadata", {})
+    return not is_an_anchor and output.get("text", "").strip() != UNANSWERED
+
+
+def _as_markdown(output: NotebookNode, is_a_caption: bool) -> str | None:
+    if "text/html" in output.data:
+        return None
+    latex = output.data.get("text/latex", "")  # with dollar signs, it is also prose
+    text = output.data.get("text/markdown") or (latex if "$" in latex else "")
+    text = without_directives(text)
+    if text and is_a_caption:
+        return f'<div class="figure-caption">\n\n{text}\n\n</div>'
+    return text
+
+
+def _as_html(output: NotebookNode, entry: Entry, manifest: Manifest) -> Any:
     """None if the book builder's own way will do."""
     if MIME in output.data:
         return linked_table([Claim.from_stored(output.data[MIME])])
@@ -51,12 +66,10 @@ def _as_html(output: NotebookNode, entry: Entry, root: Path) -> Any:
         )
     if output.data.get("text/plain") != SLIDERS:
         return parts.picture(image, details.get("width"))
-    file = output.metadata.get("blocknorm_frames")
-    if file not in entry.files:
+    file = f"{entry.run.name}/{output.metadata.get('blocknorm_frames')}"
+    if not manifest.is_as_written(file):
         return parts.still_sliders(image)
-    return _sliders(
-        json.loads((root / entry.run.name / file).read_bytes()), entry, image
-    )
+    return _sliders(json.loads((manifest.root / file).read_bytes()), entry, image)
 
 
 def _sliders(stored: dict[str, Any], entry: Entry, first_image: str) -> Any:
