@@ -25,7 +25,7 @@ from blocknorm.plots.style import SCREEN_DPI, png
 type Position = tuple[int, ...]  # for each slider, the place of its value
 
 # A figure gets the frames that can be drawn in about this time, within these limits.
-SECONDS = {"full": 15, "quick": 3}
+SECONDS = {"full": 10, "quick": 3}
 FEWEST_FRAMES = 16
 MOST_FRAMES = 48
 MOST_SECONDS = 60  # then the frames that are done must do

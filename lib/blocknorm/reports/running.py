@@ -28,7 +28,7 @@ MOST_AT_ONCE = 2  # a notebook's simulations can use many cores, and much memory
 # them will be left running alone.
 LAST_FEW = 4
 # While runs are still to come, the book is brought up to date now and then.
-FIRST_EDITION = 240  # seconds after the start
+FIRST_EDITION = 600  # seconds after the start
 PAUSE_PER_SECOND = 30  # how long to wait, for each second that an edition took
 
 
