@@ -21,7 +21,7 @@ from blocknorm.claims import ledger
 from blocknorm.notebook.values import literal
 from blocknorm.reports import catalogue, client, copies, kernel
 from blocknorm.reports.jobs import Job
-from blocknorm.reports.parameters import declared, text_of
+from blocknorm.reports.parameters import declared, defaults_of, text_of
 from blocknorm.reports.record import Run
 from blocknorm.reports.relay import Relay
 
@@ -87,7 +87,7 @@ def execute(
 
     executed = catalogue.read(scratch / client.NOTEBOOK)
     _remove_paths(executed, job)
-    defaults = {key: found.default for key, found in declared(notebook).items()}
+    defaults = defaults_of(declared(notebook))
     values = {key: literal(default) for key, default in defaults.items()} | job.public
     versions = {name: version(name) for name in PACKAGES}
     run = Run(

@@ -12,6 +12,7 @@ from blocknorm.claims.claim import MIME, Claim, worst_of_each
 from blocknorm.notebook.values import literal
 from blocknorm.reports import catalogue
 from blocknorm.reports.catalogue import Refusal
+from blocknorm.reports.parameters import defaults_of
 from blocknorm.reports.record import RECORD_FILE, Run, read_run
 
 type Place = str | PathLike[str]
@@ -113,7 +114,7 @@ def _read_notebook(path: Path) -> Run:
         )
 
     about = notebook.metadata.papermill
-    defaults = {key: one.default for key, one in catalogue.parameters(path).items()}
+    defaults = defaults_of(catalogue.parameters(path))
     values = {key: literal(default) for key, default in defaults.items()}
     values |= about.get("parameters", {})
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

@@ -28,6 +28,10 @@ def declared(notebook: nbformat.NotebookNode) -> dict[str, Parameter]:
     return {}
 
 
+def defaults_of(parameters: dict[str, Parameter]) -> dict[str, str]:
+    return {name: parameter.default for name, parameter in parameters.items()}
+
+
 def _assignments(code: str) -> dict[str, Parameter]:
     statements = ast.parse(code).body
     comments = {

@@ -10,7 +10,7 @@ from blocknorm.claims.claim import Claim
 from blocknorm.notebook.values import literal
 from blocknorm.reports import catalogue
 from blocknorm.reports.catalogue import Refusal
-from blocknorm.reports.parameters import value_of
+from blocknorm.reports.parameters import defaults_of, value_of
 
 RECORD_FILE = "run.json"
 FORMAT = 2
@@ -141,8 +141,7 @@ def _decode(path: Path) -> Run:
 def _defaults_in_format_1(record: Path) -> dict[str, str]:
     """That format has them only in the executed notebook, if it is still there."""
     with suppress(Refusal, OSError):
-        declared = catalogue.parameters(Path(f"{record.parent}.ipynb"))
-        return {name: parameter.default for name, parameter in declared.items()}
+        return defaults_of(catalogue.parameters(Path(f"{record.parent}.ipynb")))
     return {}
 
 

@@ -8,6 +8,14 @@ nb_ipywidgets_js: dict[str, object] = {}
 nb_merge_streams = True
 nb_render_markdown_format = "myst"  # so that `nb.say` can hold formulas
 myst_enable_extensions = ["amsmath", "dollarmath", "strikethrough"]
+# With these, a line that starts with % would vanish, and so would {this}`text`.
+myst_disable_syntax = [
+    "myst_line_comment",
+    "myst_block_break",
+    "myst_target",
+    "myst_role",
+    "front_matter",
+]
 myst_dmath_double_inline = True
 myst_all_links_external = True  # `links.py` sees to them
 smartquotes = False  # it would change the quotes and dashes in users' text

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from blocknorm.channels import FRAMES_FOLDER
@@ -25,7 +26,7 @@ class Entry:
     files: list[str]  # the names within its folder
     later_crash: Run | None
 
-    @property
+    @cached_property
     def figures(self) -> list[str]:
         """Those that `plots.show` saved."""
         stems = [name[:-4] for name in self.files if name.endswith(".png")]
@@ -34,12 +35,11 @@ class Entry:
     @property
     def other_files(self) -> list[str]:
         """Those that the notebook wrote by itself, such as its coefficients."""
-        figures = self.figures
         return [
             name
             for name in self.files
             if name != RECORD_FILE and not name.startswith(f"{FRAMES_FOLDER}/")
-            if name.rpartition(".")[0] not in figures
+            if name.rpartition(".")[0] not in self.figures
         ]
 
     @property
@@ -87,10 +87,11 @@ class Chapter:
 
     @property
     def grid(self) -> list[Entry]:
+        main = self.main
         return [
             one
             for one in self.entries
-            if one is not self.main and not one.run.is_beside_a_good_run
+            if one is not main and not one.run.is_beside_a_good_run
         ]
 
     @property

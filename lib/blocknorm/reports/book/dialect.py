@@ -6,8 +6,6 @@ from urllib.parse import quote
 from docutils import nodes
 from nbformat import NotebookNode
 
-# With these, a line that starts with % would vanish, and so would {this}`text`.
-MYST_ONLY = ["myst_line_comment", "myst_block_break", "myst_target", "myst_role"]
 DIRECTIVE = re.compile(r"^([ >\t]*(?:`{3,}|~{3,}))[ \t]*\{([\w-]*).*", re.MULTILINE)
 FORMULA = re.compile(
     r"<(pre|code|script|style)\b.*?</\1>|<\w[^>]*>"  # matched only to be passed over

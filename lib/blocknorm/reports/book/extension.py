@@ -7,7 +7,6 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.builders.html import StandaloneHTMLBuilder
-from sphinx.config import Config
 
 from blocknorm.reports.book import SEARCH, dialect
 
@@ -53,12 +52,7 @@ def _keep_one_title(_app: Sphinx, tree: nodes.document) -> None:
         sections[0].append(section)
 
 
-def _read_as_jupyter_does(_app: Sphinx, config: Config) -> None:
-    config.myst_disable_syntax = [*dialect.MYST_ONLY, "front_matter"]
-
-
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("config-inited", _read_as_jupyter_does)
     app.connect("doctree-read", dialect.mark_formulas_in_html)
     app.set_html_assets_policy("always")  # Sphinx does not know of those formulas
     app.add_builder(Builder, override=True)

@@ -72,7 +72,7 @@ def front_page(book: list[Chapter]) -> NotebookNode:
         body.append(cells.html(parts.troubles(troubles)))
     if not drawn:  # then the reader has come for something else
         body.append(cells.html(parts.what_was_run(book)))
-    body.append(cells.html(parts.the_paper(drawn[:1], figure, results, entries)))
+    body.append(cells.html(parts.the_paper(drawn[:1], figure, results)))
     if findings:
         body.append(cells.markdown("## What we found beyond the paper"))
         body.append(cells.html(parts.findings(findings)))
